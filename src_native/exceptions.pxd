@@ -1,0 +1,2 @@
+cdef extern from "exceptions.hpp":
+    void raise_sycl_error()

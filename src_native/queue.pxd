@@ -1,0 +1,45 @@
+# The half of a back end that runs things. The launch path and arrays know only these classes.
+
+cdef enum ArgumentKind:
+    VALUE    # `size` bytes at `data`
+    POINTER  # `data` itself is an address on the device
+    LOCAL    # `size` bytes of local memory for each work-group
+
+
+cdef struct Argument:
+    ArgumentKind kind
+    void *data
+    size_t size
+
+
+cdef struct Geometry:
+    # In SYCL's order: the last dimension varies fastest. Each local size divides its global size.
+    int dimensions
+    size_t global_size[3]
+    size_t local_size[3]
+
+
+cdef class Entry:
+    cdef readonly size_t max_group_size
+    cdef readonly size_t fixed_local_bytes
+    cdef readonly size_t private_bytes
+
+
+cdef class Queue:
+    cdef object __weakref__
+    cdef readonly bint shares_host_memory
+    cdef readonly size_t preferred_group_size
+    cdef readonly size_t max_local_bytes
+    # These two are indexed fastest dimension first, as x, y, z.
+    cdef readonly size_t max_local_size[3]
+    cdef readonly size_t max_groups[3]
+
+    cpdef size_t allocate(self, size_t size) except? 0
+    cpdef size_t allocate_mapped(self, size_t size) except? 0
+    cpdef int free(self, size_t address) except -1
+    cpdef int zero(self, size_t address, size_t size) except -1
+    cpdef int copy(self, size_t target, size_t source, size_t size) except -1
+    cpdef int upload(self, size_t target, size_t source, size_t size) except -1
+    cpdef int download(self, size_t target, size_t source, size_t size) except -1
+    cdef int launch(self, Entry entry, Geometry *geometry, Argument *arguments, int count) except -1
+    cpdef int wait(self) except -1

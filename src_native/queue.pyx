@@ -1,0 +1,59 @@
+"""The interface that each back end implements to allocate, copy, load, launch and wait."""
+
+
+cdef class Entry:
+    """One kernel's machine code, loaded on one queue. It keeps its program alive."""
+
+
+cdef class Queue:
+    """An in-order queue on one device. Any thread may call it; addresses are plain integers."""
+
+    cpdef size_t allocate(self, size_t size) except? 0:
+        """Device memory, aligned to 128 bytes or more; 0 if there is not enough."""
+        raise NotImplementedError
+
+    cpdef size_t allocate_mapped(self, size_t size) except? 0:
+        """Host memory that kernels reach at the same address. It lasts as long as the queue."""
+        raise NotImplementedError
+
+    cpdef int free(self, size_t address) except -1:
+        """Give back memory from `allocate`. The caller knows that no queued work uses it."""
+        raise NotImplementedError
+
+    cpdef int zero(self, size_t address, size_t size) except -1:
+        """Queue the clearing of device memory."""
+        raise NotImplementedError
+
+    cpdef int copy(self, size_t target, size_t source, size_t size) except -1:
+        """Queue a copy within this device."""
+        raise NotImplementedError
+
+    cpdef int upload(self, size_t target, size_t source, size_t size) except -1:
+        """Copy from the host into memory that no queued work uses. Done with `source` on return."""
+        raise NotImplementedError
+
+    cpdef int download(self, size_t target, size_t source, size_t size) except -1:
+        """Copy to the host, once the caller has waited. The bytes are there on return."""
+        raise NotImplementedError
+
+    def load(self, bytes code, names):
+        """Load compiled code and return an `Entry` for each of the named entry points."""
+        raise NotImplementedError
+
+    cdef int launch(
+        self, Entry entry, Geometry *geometry, Argument *arguments, int count
+    ) except -1:
+        """Queue a kernel. The arguments are copied before this returns."""
+        raise NotImplementedError
+
+    cpdef int wait(self) except -1:
+        """Block, without the GIL, until all queued work is done. Ctrl-C ends the wait."""
+        raise NotImplementedError
+
+    def mark(self):
+        """Queue a time stamp, and return it for `seconds_between`."""
+        raise NotImplementedError
+
+    def seconds_between(self, start, end):
+        """The device's own time between two marks, once the caller has waited."""
+        raise NotImplementedError

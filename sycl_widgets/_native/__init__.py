@@ -1,0 +1,1 @@
+"""The compiled core. Its sources are in src_native/; the stubs here give its types."""
