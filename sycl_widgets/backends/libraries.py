@@ -9,6 +9,7 @@ import os
 import sys
 from pathlib import Path
 
+from sycl_widgets.backends import inheritance
 from sycl_widgets.errors import SyclError
 
 DRIVERS_VARIABLE = "OCL_ICD_FILENAMES"
@@ -73,23 +74,32 @@ def registered_driver(icd_file: Path) -> str:
     return os.fsdecode(icd_file.read_bytes()).removesuffix("\n")
 
 
-def _drivers_in_order() -> list[str]:
+@functools.cache
+def users_drivers() -> str | None:
+    """DRIVERS_VARIABLE as it was before this package added to it."""
+    return os.environ.get(DRIVERS_VARIABLE)
+
+
+@functools.cache
+def driver_list() -> str:
+    """The value of DRIVERS_VARIABLE that lists the user's drivers and then ours."""
     # The loader lists this variable's drivers before the registered ones, so ours comes last only
     # if the registered ones are named here too.
-    drivers = os.environ.get(DRIVERS_VARIABLE, "").split(os.pathsep)
+    drivers = (users_drivers() or "").split(os.pathsep)
     for icd_file in icd_files():
         try:
             drivers.append(registered_driver(icd_file))
         except OSError:
             continue
     drivers.append(str(cpu_driver()))
-    return [driver for driver in dict.fromkeys(drivers) if driver and driver.isprintable()]
+    return os.pathsep.join(name for name in dict.fromkeys(drivers) if name and name.isprintable())
 
 
 @functools.cache
 def load_runtime() -> None:
     """Make the runtime importable and its CPU visible. Call before importing `_native.sycl_*`."""
-    os.environ[DRIVERS_VARIABLE] = os.pathsep.join(_drivers_in_order())
+    inheritance.start()
+    os.environ[DRIVERS_VARIABLE] = driver_list()
     for name in (*SUPPORT_LIBRARIES, "libOpenCL.so.1", _RUNTIME_LIBRARY):
         try:
             # Local scope: the maths libraries must not replace libm for the rest of the process.

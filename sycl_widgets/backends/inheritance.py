@@ -1,0 +1,96 @@
+"""Keep device ids the same in a process and in its children.
+
+A selection narrows the variables below so that any child program runs on the selected device. That
+hides and renumbers devices, so the parent also leaves a record of what it narrowed, and a child
+that uses this package undoes it before it lists its own.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+SELECTOR_VARIABLE = "ONEAPI_DEVICE_SELECTOR"
+CUDA_VARIABLE = "CUDA_VISIBLE_DEVICES"
+RECORD_VARIABLE = "SYCL_WIDGETS_SELECTION"
+
+
+class Start(NamedTuple):
+    """How things stood when this process first turned to its devices."""
+
+    restrictions: dict[str, str | None]
+    """The variables that decide which devices exist here; None where unset."""
+    inherited_id: str | None
+    """The parent's selection."""
+    enumerated_elsewhere: bool
+    """Whether another library had already started the SYCL runtime."""
+
+
+def write_variables(values: Mapping[str, str | None]) -> None:
+    """Set environment variables, and unset those whose value is None."""
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+
+
+def is_loaded(library: str) -> bool:
+    """Whether this process has a shared library open already."""
+    try:
+        ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
+    except OSError:
+        return False
+    return True
+
+
+def make_record(device_id: str, narrowed: Mapping[str, str]) -> str:
+    """The value of RECORD_VARIABLE for a selection that sets the variables in `narrowed`."""
+    import json
+
+    before = start().restrictions
+    changes = {name: [before[name], value] for name, value in narrowed.items()}
+    return json.dumps({"host": os.uname().nodename, "device": device_id, "narrowed": changes})
+
+
+def _undo_narrowing(record_text: str) -> str | None:
+    """Restore what the parent narrowed, and return its selection if that still stands."""
+    import json
+
+    try:
+        record = json.loads(record_text)
+        # On another host, what looks like our narrowing may be a scheduler's.
+        if record["host"] != os.uname().nodename:
+            return None
+        ours = {
+            name: before
+            for name, (before, narrowed) in record["narrowed"].items()
+            if os.environ.get(name) == narrowed
+        }
+        write_variables(ours)
+        # Whoever set a variable on the way here chose other devices, under other ids.
+        return str(record["device"]) if len(ours) == len(record["narrowed"]) else None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+
+
+@functools.cache
+def start() -> Start:
+    """Settle which devices this process sees. Call before any back end lists them."""
+    # libsycl opens this library when it first looks for devices, and never looks again.
+    enumerated_elsewhere = is_loaded("libur_loader.so.0")
+    inherited_id = None
+    record = os.environ.pop(RECORD_VARIABLE, None)
+    if record and not enumerated_elsewhere:
+        inherited_id = _undo_narrowing(record)
+    restrictions = {name: os.environ.get(name) for name in (SELECTOR_VARIABLE, CUDA_VARIABLE)}
+    return Start(restrictions, inherited_id, enumerated_elsewhere)
+
+
+def environment_with_same_devices() -> dict[str, str]:
+    """An environment in which a child lists what this process lists, with nothing selected."""
+    environment = {**os.environ, **start().restrictions, RECORD_VARIABLE: None}
+    return {name: value for name, value in environment.items() if value is not None}

@@ -1,0 +1,141 @@
+"""The process-wide selection, its observers, and the private override of `using`."""
+
+from __future__ import annotations
+
+import os
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeAlias
+
+from sycl_widgets.backends import inheritance
+from sycl_widgets.errors import SyclError, SyclWarning
+from sycl_widgets.hardware import Device
+from sycl_widgets.selection import children
+
+# The innermost `using` device, linked to the blocks around it.
+_Override: TypeAlias = "tuple[Device, _Override] | None"
+
+_override: ContextVar[_Override] = ContextVar("sycl_widgets.using", default=None)
+_selected: Device | None = None
+_active: Device | None = None  # The selected device, or the default once it has been asked for.
+_started = False
+_observers: dict[object, Callable[[], object]] = {}
+
+_lock = threading.RLock()
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit
+)
+
+
+def active_device() -> Device:
+    """The device that a kernel launched from here runs on."""
+    override = _override.get()
+    if override is not None:
+        return override[0]
+    return _active if _active is not None else _find_active()
+
+
+def selected() -> Device | None:
+    """The process-wide choice, or None while the default device is in use."""
+    if not _started:
+        _start_on_inherited()
+    return _selected
+
+
+def select(device: Device | str | None) -> None:
+    """Make a device the active one for all threads, and for child processes started from now on.
+
+    None returns to the default device and restores the environment. A selector that is malformed
+    or matches nothing raises, and leaves the selection as it was.
+    """
+    chosen = None if device is None else Device(device)
+    switch_to(chosen)
+    if chosen is not None and (caveat := children.take_caveat(chosen)):
+        warnings.warn(caveat, SyclWarning, stacklevel=2)
+
+
+class using:
+    """`with sw.using(device):` makes a device active for this thread or task alone."""
+
+    __slots__ = ("_device",)
+
+    def __init__(self, device: Device | str | None) -> None:
+        self._device = Device(device)
+
+    def __enter__(self) -> Device:
+        _override.set((self._device, _override.get()))
+        return self._device
+
+    def __exit__(self, *exception: object) -> None:
+        override = _override.get()
+        _override.set(override and override[1])
+
+
+@contextmanager
+def swapped(device: Device) -> Iterator[None]:
+    """Select a device process-wide, and put the previous selection back whatever happens."""
+    previous = selected()
+    try:
+        switch_to(device)
+        yield
+    finally:
+        switch_to(previous)
+
+
+def observe(callback: Callable[[], object]) -> Callable[[], None]:
+    """Call `callback()` after the selection or the pending click changes. Returns the undo."""
+    key = object()
+    _observers[key] = callback
+
+    def unsubscribe() -> None:
+        _observers.pop(key, None)
+
+    return unsubscribe
+
+
+def switch_to(device: Device | None) -> None:
+    """`select` for a device already found, leaving it to the caller to pass on any caveat."""
+    global _selected, _active
+    with _lock:
+        changed = device is not selected()
+        children.export(device)
+        _selected = _active = device
+    if changed and _observers:
+        notify_observers()
+
+
+def notify_observers() -> None:
+    for callback in list(_observers.values()):
+        try:
+            callback()
+        except Exception as error:
+            # The selection has changed already, and the other observers must still hear of it.
+            warnings.warn(f"an observer of the selection failed: {error!r}", SyclWarning, 2)
+
+
+def _find_active() -> Device:
+    global _active
+    with _lock:
+        if selected() is None:
+            _active = Device(None)
+        assert _active is not None
+        return _active
+
+
+def _start_on_inherited() -> None:
+    global _started, _selected, _active
+    with _lock:
+        if _started:
+            return
+        inherited_id = inheritance.start().inherited_id
+        if inherited_id is not None:
+            try:
+                _selected = _active = Device(inherited_id)
+            except SyclError as error:
+                message = f"the parent process selected {inherited_id}, but here {error}"
+                warnings.warn(message, SyclWarning, stacklevel=2)
+            children.export(_selected)
+        _started = True
