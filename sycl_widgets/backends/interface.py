@@ -1,0 +1,91 @@
+"""All that the layers above know of a back end: it lists devices, which describe and split."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from sycl_widgets._native.queue import Queue
+
+
+@dataclass(frozen=True)
+class Target:
+    """What to compile for. `architecture` changes whenever the machine code would."""
+
+    format: Literal["spirv", "ptx"]
+    cpu: bool
+    architecture: str
+
+
+class Facts(NamedTuple):
+    """What listing and matching need of a device. Cheap to get, and it never changes."""
+
+    name: str
+    backend: str  # as a selector spells it: "opencl", "level_zero", "cuda"
+    device_type: str  # "cpu", "gpu", "accelerator" or "custom"
+    compute_units: int
+    global_mem_size: int
+    score: int  # the default selector's: 300 for a CPU, 500 for a GPU, negative if rejected
+    uuid: str | None = None  # 32 hex digits; equal where two back ends see the same hardware
+    pci_address: str | None = None  # "0000:3a:00.0"
+
+
+class SplitOffers(NamedTuple):
+    """The splits that a device supports. False if there are none."""
+
+    equal: bool = False  # `parts=` and `units=`
+    counts: bool = False
+    affinity: tuple[str, ...] = ()
+    max_children: int = 0
+    min_units: int = 1  # the smallest child; a multiple of `unit_step`
+    unit_step: int = 1  # each child's compute units are a multiple of this
+
+    def __bool__(self) -> bool:
+        return self.equal or self.counts or bool(self.affinity)
+
+
+class DeviceHandle(Protocol):
+    """One device or sub-device. Failures are raised as `SyclError`, with the driver's message."""
+
+    @property
+    def facts(self) -> Facts: ...
+
+    @property
+    def aspects(self) -> frozenset[str]:
+        """SYCL aspect names, such as "fp64"."""
+
+    @property
+    def target(self) -> Target: ...
+
+    @property
+    def unusable_reason(self) -> str | None:
+        """Why it cannot run SYCL kernels, as a clause: "its driver cannot load SPIR-V"."""
+
+    @property
+    def split_offers(self) -> SplitOffers: ...
+
+    def describe(self) -> dict[str, object]:
+        """Every answer that the driver gives now: JSON-able, under SYCL's descriptor names."""
+
+    def split(self, counts: Sequence[int]) -> Sequence[DeviceHandle]:
+        """One child for each count. The request fits `split_offers` and is made only once."""
+
+    def split_by_affinity(self, domain: str) -> Sequence[DeviceHandle]:
+        """The children along one of `split_offers.affinity`. Also made only once."""
+
+    def open_queue(self) -> Queue: ...
+
+
+class PlatformListing(NamedTuple):
+    """A driver and its root devices."""
+
+    name: str
+    devices: Sequence[DeviceHandle]
+
+
+class Backend(Protocol):
+    """A module with one function. It is called once in a process."""
+
+    def list_platforms(self) -> Sequence[PlatformListing]: ...

@@ -1,0 +1,117 @@
+"""The back end over the SYCL runtime."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sycl_widgets.backends.interface import Facts, PlatformListing, SplitOffers, Target
+from sycl_widgets.backends.libraries import load_runtime
+
+if TYPE_CHECKING:
+    from sycl_widgets._native.queue import Queue
+    from sycl_widgets._native.sycl_device import SyclDevice
+
+
+def list_platforms() -> list[PlatformListing]:
+    load_runtime()
+    from sycl_widgets._native.sycl_device import platforms
+
+    return [
+        PlatformListing(_text(devices[0], "platform_name"), [SyclHandle(d) for d in devices])
+        for devices in platforms()
+    ]
+
+
+def _text(native: SyclDevice, query: str) -> str:
+    """A driver's string on one line, without the padding and control codes that some hold."""
+    answer: str = native.query(query) or ""
+    return " ".join("".join(c if c.isprintable() else " " for c in answer).split())
+
+
+class SyclHandle:
+    """A `DeviceHandle` for a `sycl::device`."""
+
+    def __init__(self, native: SyclDevice) -> None:
+        self.native = native
+
+    @cached_property
+    def facts(self) -> Facts:
+        query = self.native.query
+        uuid = query("uuid")
+        return Facts(
+            name=_text(self.native, "name"),
+            backend=query("backend"),
+            device_type=query("device_type") or "custom",
+            compute_units=query("max_compute_units") or 0,
+            global_mem_size=query("global_mem_size") or 0,
+            score=self.native.score,
+            uuid=uuid if uuid and int(uuid, 16) else None,
+            pci_address=query("pci_address"),
+        )
+
+    @cached_property
+    def aspects(self) -> frozenset[str]:
+        return frozenset(self.native.query("aspects") or ())
+
+    @cached_property
+    def target(self) -> Target:
+        architecture = f"{self.facts.name} {_text(self.native, 'driver_version')}"
+        return Target("spirv", self.facts.device_type == "cpu", architecture)
+
+    @cached_property
+    def unusable_reason(self) -> str | None:
+        query = self.native.query
+        if query("is_available") is False:
+            return "its driver reports it as unavailable"
+        if self.facts.backend not in ("opencl", "level_zero"):
+            return f"the runtime's {self.facts.backend} adapter does not load SPIR-V"
+        if not query("usm_device_allocations"):
+            return "its driver has no unified shared memory (USM)"
+        if self.facts.backend == "opencl" and "cl_khr_il_program" not in (
+            query("extensions") or ()
+        ):
+            return "its driver does not load SPIR-V"
+        return None
+
+    @cached_property
+    def split_offers(self) -> SplitOffers:
+        query = self.native.query
+        max_children = query("partition_max_sub_devices")
+        if not max_children:
+            return SplitOffers()
+        ways = query("partition_properties") or ()
+        by_affinity = "partition_by_affinity_domain" in ways
+        return SplitOffers(
+            equal="partition_equally" in ways or "partition_by_counts" in ways,
+            counts="partition_by_counts" in ways,
+            affinity=(by_affinity and query("partition_affinity_domains")) or (),
+            max_children=max_children,
+        )
+
+    def describe(self) -> dict[str, object]:
+        from sycl_widgets._native.sycl_device import QUERIES
+
+        answers = ((name, self.native.query(name)) for name in QUERIES)
+        return {
+            name: _text(self.native, name) if isinstance(answer, str) else answer
+            for name, answer in answers
+            if answer is not None
+        }
+
+    def split(self, counts: Sequence[int]) -> list[SyclHandle]:
+        # Counts say exactly what is meant, and grant one child of all units, which "equally" fails.
+        if self.split_offers.counts:
+            children = self.native.split_by_counts(counts)
+        else:
+            children = self.native.split_equally(counts[0])[: len(counts)]
+        return [SyclHandle(child) for child in children]
+
+    def split_by_affinity(self, domain: str) -> list[SyclHandle]:
+        return [SyclHandle(child) for child in self.native.split_by_affinity(domain)]
+
+    def open_queue(self) -> Queue:
+        from sycl_widgets._native.sycl_queue import SyclQueue
+
+        return SyclQueue(self.native)

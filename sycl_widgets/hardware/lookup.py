@@ -1,0 +1,94 @@
+"""From a selector to devices, splitting them where it says so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from sycl_widgets.errors import DeviceNotFoundError, PartitionError
+from sycl_widgets.hardware.group import device_table
+from sycl_widgets.hardware.splitting import announcing, next_level
+from sycl_widgets.selectors import Step, match, parse
+
+if TYPE_CHECKING:
+    from sycl_widgets.hardware.device import Device
+
+_SEE_THE_DOCTOR = "Run %sycl_doctor, or `sycl-widgets doctor`, to learn why a device is missing."
+
+
+class SliceNotFoundError(DeviceNotFoundError, PartitionError):
+    """A selector that names nothing because a split in its path is refused."""
+
+
+def find_all(text: str, roots: Sequence[Device]) -> list[Device]:
+    """Every match. Devices that refuse a split drop out, unless they all do."""
+    selector = parse(text)
+    with announcing():
+        found = match(selector, roots, next_level)
+        for step in selector.path:
+            outcomes = [_take_step(device, step) for device in found]
+            found = [child for o in outcomes if isinstance(o, tuple) for child in o]
+            if not found:
+                _raise_first_refusal(outcomes)
+    return found
+
+
+def find_best(text: str | None, roots: Sequence[Device]) -> Device:
+    """The best match. Of several devices left of a path, only the one that is needed is split."""
+    if not roots:
+        if text is not None:
+            parse(text)
+        raise DeviceNotFoundError(f"this machine has no SYCL device. {_SEE_THE_DOCTOR}")
+    if text is None:
+        return _ranked(roots)[0]
+    selector = parse(text)
+    with announcing():
+        outcomes: list[tuple[Device, ...] | DeviceNotFoundError] = []
+        pending = [(d, 0) for d in reversed(_ranked(match(selector, roots, next_level)))]
+        while pending:
+            device, depth = pending.pop()
+            if depth == len(selector.path):
+                return device
+            outcomes.append(outcome := _take_step(device, selector.path[depth]))
+            if isinstance(outcome, tuple):
+                pending += [(child, depth + 1) for child in reversed(outcome)]
+        for outcome in outcomes:
+            if not isinstance(outcome, tuple):
+                raise outcome
+        nearby = list(roots)
+        if any(term.children for term in selector.readings[0]):
+            nearby = [device for root in roots for device in _with_descendants(root, 2)]
+    raise DeviceNotFoundError(
+        f"nothing matches {text.strip()!r}. This machine has:\n{device_table(nearby)}"
+    )
+
+
+def _ranked(devices: Iterable[Device]) -> list[Device]:
+    """Best first: those that can run kernels, by the runtime's score, then in its order."""
+    return sorted(devices, key=lambda d: (d.root.unusable_reason is not None, -d.root.score))
+
+
+def _take_step(device: Device, step: Step) -> tuple[Device, ...] | DeviceNotFoundError:
+    try:
+        plan = device._splits.plan(step.split)
+        if step.child is None:
+            return device._splits.make(plan)
+        if step.child < len(plan.counts):
+            return (device._splits.make(plan)[step.child],)
+    except PartitionError as error:
+        return SliceNotFoundError(str(error))
+    return DeviceNotFoundError(
+        f"{device.id}/{step.split} has no child {step.child}: "
+        f"they are numbered from 0 to {len(plan.counts) - 1}."
+    )
+
+
+def _raise_first_refusal(outcomes: Iterable[object]) -> None:
+    for outcome in outcomes:
+        if isinstance(outcome, SliceNotFoundError):
+            raise outcome
+
+
+def _with_descendants(device: Device, depth: int) -> list[Device]:
+    children = next_level(device) if depth else ()
+    return [device, *(d for child in children for d in _with_descendants(child, depth - 1))]

@@ -1,0 +1,65 @@
+"""Merges what the back ends list into the machine's one list of platforms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sycl_widgets import backends
+from sycl_widgets.backends import inheritance
+from sycl_widgets.backends.interface import DeviceHandle, Facts, PlatformListing
+from sycl_widgets.errors import SelectorError
+from sycl_widgets.selectors import match, parse
+
+
+class _Candidate(NamedTuple):
+    backend: str
+    device_type: str
+    score: int
+    handle: DeviceHandle
+
+
+def list_platforms() -> list[PlatformListing]:
+    """The runtime's platforms first, so that its devices keep the numbers that it gives them."""
+    runtime = backends.runtime_backend().list_platforms()
+    others = [p for backend in backends.driver_backends() for p in backend.list_platforms()]
+    return merge(runtime, others, inheritance.start().restrictions["ONEAPI_DEVICE_SELECTOR"])
+
+
+def merge(
+    runtime: Sequence[PlatformListing], others: Sequence[PlatformListing], restriction: str | None
+) -> list[PlatformListing]:
+    """Add the devices of `others` that `restriction` allows. Each replaces the runtime's copy."""
+    extra = [handle for platform in others for handle in platform.devices]
+    allowed = _allowed(extra, restriction) if extra and restriction is not None else extra
+
+    def is_replaced(facts: Facts) -> bool:
+        return any(
+            facts.backend == other.facts.backend and same_hardware(facts, other.facts)
+            for other in extra
+        )
+
+    merged = [
+        *(p._replace(devices=[d for d in p.devices if not is_replaced(d.facts)]) for p in runtime),
+        *(p._replace(devices=[d for d in p.devices if d in allowed]) for p in others),
+    ]
+    return [platform for platform in merged if platform.devices]
+
+
+def _allowed(handles: Sequence[DeviceHandle], restriction: str) -> list[DeviceHandle]:
+    try:
+        selector = parse(restriction)
+    except SelectorError:
+        return []  # a restriction that cannot be read is not widened
+    candidates = [
+        _Candidate(h.facts.backend, h.facts.device_type, h.facts.score, h) for h in handles
+    ]
+    as_variable = selector._replace(readings=selector.readings[:1])
+    return [candidate.handle for candidate in match(as_variable, candidates)]
+
+
+def same_hardware(one: Facts, other: Facts) -> bool:
+    """By UUID where both have one, since slices of one card share its PCI address."""
+    if one.uuid and other.uuid:
+        return one.uuid == other.uuid
+    return bool(one.pci_address) and one.pci_address == other.pci_address

@@ -1,0 +1,131 @@
+"""Makes each split of a device once, and keeps it.
+
+The runtime leaks on every split, and gives unequal devices for equal requests.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from sycl_widgets.backends.interface import DeviceHandle
+from sycl_widgets.errors import PartitionError, SyclError
+from sycl_widgets.hardware.observers import announce_partitions
+from sycl_widgets.hardware.planning import (
+    Refusal,
+    SplitPlan,
+    check_offered,
+    offered_splits,
+    plan_by_size,
+)
+from sycl_widgets.selectors import NEXT_LEVEL, Split
+
+if TYPE_CHECKING:
+    from sycl_widgets.hardware.device import Device
+
+_lock = threading.RLock()
+_unannounced = threading.local()
+
+
+@contextmanager
+def announcing() -> Iterator[None]:
+    """Tell the observers once of all the splits made inside, with no lock held."""
+    if hasattr(_unannounced, "splits"):
+        yield
+        return
+    _unannounced.splits = 0
+    try:
+        yield
+    finally:
+        splits = _unannounced.splits
+        del _unannounced.splits
+        if splits:
+            announce_partitions()
+
+
+class Splits:
+    """The splits of one device."""
+
+    __slots__ = ("_granted", "_parent", "made")
+
+    def __init__(self, parent: Device) -> None:
+        self._parent = parent
+        # The driver's answers, with those to previews and the refusals.
+        self._granted: dict[Split, Sequence[DeviceHandle] | str] = {}
+        self.made: dict[Split, tuple[Device, ...]] = {}
+
+    def plan(self, split: Split) -> SplitPlan:
+        """What `split` would give. It does not count as made."""
+        total, offers = self._parent.max_compute_units, self._parent.split_offers
+        try:
+            check_offered(split, offers)
+            if split.kind != "affinity":
+                return plan_by_size(split, total, offers)
+        except Refusal as refusal:
+            raise self._error(split, str(refusal)) from None
+        counts = tuple(child.facts.compute_units for child in self._grant(split, ()))
+        return SplitPlan(split, counts, max(total - sum(counts), 0))
+
+    def make(self, plan: SplitPlan) -> tuple[Device, ...]:
+        """The children that `plan` promised."""
+        split = plan.split
+        with announcing(), _lock:
+            if split not in self.made:
+                # `parts=` may want fewer children than the `units=` that it shares its ids with.
+                handles = self._grant(split, self.plan(split).counts)
+                self.made[split] = tuple(
+                    self._parent._child(handle, split, number)
+                    for number, handle in enumerate(handles)
+                )
+                _unannounced.splits += 1
+        return self.made[split][: len(plan.counts)]
+
+    def along(self, domain: str) -> tuple[Device, ...]:
+        """The children along an affinity domain, or none if it does not split that way."""
+        split = Split("affinity", domain=domain)
+        if split in self.made or domain not in self._parent.split_offers.affinity:
+            return self.made.get(split, ())
+        try:
+            return self.make(self.plan(split))
+        except PartitionError:
+            return ()
+
+    def _grant(self, split: Split, counts: Sequence[int]) -> Sequence[DeviceHandle]:
+        with _lock:
+            if split not in self._granted:
+                self._granted[split] = self._ask_driver(split, counts)
+            answer = self._granted[split]
+        if isinstance(answer, str):
+            raise self._error(split, answer)
+        return answer
+
+    def _ask_driver(self, split: Split, counts: Sequence[int]) -> Sequence[DeviceHandle] | str:
+        handle = self._parent.handle
+        try:
+            children = handle.split(counts) if counts else handle.split_by_affinity(split.domain)
+        except SyclError as error:
+            return f"its driver refused ({error})"
+        sizes = tuple(child.facts.compute_units for child in children)
+        if not sizes or (counts and sizes != tuple(counts)):
+            return f"its driver answered with children of {list(sizes)} compute units"
+        return children
+
+    def _error(self, split: Split, reason: str) -> PartitionError:
+        parent = self._parent
+        offers = offered_splits(parent.max_compute_units, parent.split_offers)
+        listed = "It offers:\n  " + "\n  ".join(offers) if offers else "It offers no splits."
+        request = str(split) if len(split.sizes) <= 16 else f"{len(split.sizes)} counts"
+        return PartitionError(f"cannot split {parent.id} by {request}: {reason}. {listed}")
+
+
+def next_level(device: Device) -> tuple[Device, ...]:
+    """The children that a dot numbers."""
+    return device._splits.along(NEXT_LEVEL.domain)
+
+
+def expand(devices: Iterable[Device], domain: str) -> list[Device]:
+    """Each device's children along `domain`, or the device itself where it has none."""
+    with announcing():
+        return [child for device in devices for child in device._splits.along(domain) or (device,)]

@@ -1,0 +1,33 @@
+"""Reading selectors and matching them: pure functions, which need no hardware."""
+
+from sycl_widgets.selectors.matching import Record, filter_string, match
+from sycl_widgets.selectors.parsing import parse
+from sycl_widgets.selectors.syntax import (
+    AFFINITY_DOMAINS,
+    BACKENDS,
+    DEVICE_TYPES,
+    NEXT_LEVEL,
+    SPLIT_KINDS,
+    Selector,
+    Split,
+    Step,
+    Term,
+    affinity_domain,
+)
+
+__all__ = [
+    "AFFINITY_DOMAINS",
+    "BACKENDS",
+    "DEVICE_TYPES",
+    "NEXT_LEVEL",
+    "SPLIT_KINDS",
+    "Record",
+    "Selector",
+    "Split",
+    "Step",
+    "Term",
+    "affinity_domain",
+    "filter_string",
+    "match",
+    "parse",
+]
