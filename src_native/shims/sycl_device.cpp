@@ -35,6 +35,18 @@ PyObject *backend_name(const sycl::device &device) {
   return to_python(std::string(sycl::detail::get_backend_name_no_vendor(device.get_backend())));
 }
 
+// Asked one by one: the runtime's own list fails as a whole if the driver refuses any of them.
+PyObject *aspects(const sycl::device &device) {
+  std::vector<sycl::aspect> present;
+  for (const auto &[aspect, name] : names_of(sycl::aspect{})) {
+    try {
+      if (device.has(aspect)) present.push_back(aspect);
+    } catch (const sycl::exception &) {
+    }
+  }
+  return to_python(present);
+}
+
 #define CORE(name) {#name, answer<core::name>}
 #define INTEL(name) {#name, answer<intel::name>}
 #define PLATFORM(name) {"platform_" #name, platform_answer<sycl::info::platform::name>}
@@ -70,7 +82,7 @@ const struct Query {
     CORE(image3d_max_height), CORE(image3d_max_depth), CORE(image_max_buffer_size),
     CORE(partition_max_sub_devices), CORE(partition_properties), CORE(partition_affinity_domains),
     CORE(partition_type_property), CORE(partition_type_affinity_domain),
-    CORE(aspects), CORE(extensions), CORE(usm_device_allocations),
+    {"aspects", aspects}, CORE(extensions),
     INTEL(uuid), INTEL(pci_address), INTEL(device_id), INTEL(free_memory), INTEL(memory_clock_rate),
     INTEL(memory_bus_width), INTEL(max_mem_bandwidth), INTEL(gpu_eu_count),
     INTEL(gpu_eu_simd_width), INTEL(gpu_slices), INTEL(gpu_subslices_per_slice),

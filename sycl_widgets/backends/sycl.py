@@ -53,7 +53,7 @@ class SyclHandle:
 
     @cached_property
     def aspects(self) -> frozenset[str]:
-        return frozenset(self.native.query("aspects") or ())
+        return frozenset(self.native.query("aspects"))
 
     @cached_property
     def target(self) -> Target:
@@ -67,7 +67,7 @@ class SyclHandle:
             return "its driver reports it as unavailable"
         if self.facts.backend not in ("opencl", "level_zero"):
             return f"the runtime's {self.facts.backend} adapter does not load SPIR-V"
-        if not query("usm_device_allocations"):
+        if "usm_device_allocations" not in self.aspects:
             return "its driver has no unified shared memory (USM)"
         if self.facts.backend == "opencl" and "cl_khr_il_program" not in (
             query("extensions") or ()
