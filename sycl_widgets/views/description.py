@@ -1,0 +1,110 @@
+"""The tree of platforms, devices and splits as plain, JSON-able data."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+from sycl_widgets import hardware
+from sycl_widgets.errors import PartitionError
+from sycl_widgets.hardware import Device, DeviceGroup
+from sycl_widgets.selection import active_device
+from sycl_widgets.selectors import NEXT_LEVEL
+
+
+class DeviceNode(TypedDict):
+    id: str
+    name: str
+    device_type: str
+    compute_units: int
+    global_mem_size: int
+    unusable_reason: str | None
+    also_seen_as: list[str]
+    splittable: bool
+    affinity_children: int  # how many it has along the next affinity domain, made or not
+    partitions: list[PartitionNode]
+
+
+class PartitionNode(TypedDict):
+    id: str  # the selector for all its devices
+    recipe: str
+    remainder: int
+    devices: list[DeviceNode]
+
+
+class PlatformNode(TypedDict):
+    name: str
+    backend: str
+    hierarchy_mode: str | None
+    devices: list[DeviceNode]
+
+
+class TreeDescription(TypedDict):
+    selector: str | None
+    active: str | None
+    platforms: list[PlatformNode]
+
+
+def describe_tree(
+    selector: DeviceGroup | Device | str | None = None, flat: bool = False
+) -> TreeDescription:
+    """The devices that `selector` matches, under their platforms, with the splits made so far."""
+    sources = selector if isinstance(selector, DeviceGroup) else [selector]
+    matches = dict.fromkeys(d for source in sources for d in hardware.devices(source, flat=flat))
+    by_root: dict[Device, list[DeviceNode]] = {}
+    for device in matches:
+        if not any(ancestor in matches for ancestor in _ancestors(device)):
+            by_root.setdefault(device.root, []).append(describe_device(device))
+    platforms = hardware.platforms()
+    nodes: list[PlatformNode] = [
+        {
+            "name": platform.name,
+            "backend": platform.backend,
+            "hierarchy_mode": platform.devices[0].hierarchy_mode,
+            "devices": [node for root in platform.devices for node in by_root.get(root, ())],
+        }
+        for platform in platforms
+    ]
+    return {
+        "selector": selector if isinstance(selector, str) else None,
+        "active": active_device().id if platforms else None,
+        "platforms": [node for node in nodes if node["devices"]],
+    }
+
+
+def describe_device(device: Device) -> DeviceNode:
+    return {
+        "id": device.id,
+        "name": device.name,
+        "device_type": device.device_type,
+        "compute_units": device.max_compute_units,
+        "global_mem_size": device.global_mem_size,
+        "unusable_reason": device.unusable_reason,
+        "also_seen_as": [twin.id for twin in device.also_seen_as],
+        "splittable": bool(device.split_offers),
+        "affinity_children": _count_affinity_children(device),
+        "partitions": [_describe_partition(group) for group in device.partitions],
+    }
+
+
+def _describe_partition(group: DeviceGroup) -> PartitionNode:
+    return {
+        "id": group[0].id.removesuffix("0") + "*",
+        "recipe": group.recipe or "",
+        "remainder": group.remainder,
+        "devices": [describe_device(device) for device in group],
+    }
+
+
+def _count_affinity_children(device: Device) -> int:
+    # Asking costs a split in the driver, so the many slices that a size makes are not asked.
+    if "/" in device.id or NEXT_LEVEL.domain not in device.split_offers.affinity:
+        return 0
+    try:
+        return len(device.preview_partition(affinity=NEXT_LEVEL.domain).counts)
+    except PartitionError:
+        return 0
+
+
+def _ancestors(device: Device) -> list[Device]:
+    parent = device.parent_device
+    return [] if parent is None else [parent, *_ancestors(parent)]

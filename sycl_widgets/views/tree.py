@@ -1,0 +1,103 @@
+"""A tree description drawn as text, or as HTML that needs no script."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+
+from sycl_widgets.views import markup
+from sycl_widgets.views.description import TreeDescription
+from sycl_widgets.views.rows import Row, empty_message, tree_rows
+
+_HEADS = ("Device", "Id", "Compute units", "Memory")
+_ACTIVE_STYLE = "background-color:rgba(43,127,255,0.15);font-weight:bold"
+
+
+def text_tree(description: TreeDescription, most_slices: int | None = None) -> str:
+    """Of a split into more than `most_slices`, the rest is counted and not listed."""
+    if not description["platforms"]:
+        return empty_message(description)
+    drawn = list(_with_branches(description, most_slices))
+    cells = [_HEADS]
+    for row, branch in drawn:
+        if row.id:
+            kind = f"{row.kind.upper()} " if row.type == "device" else ""
+            cells.append(
+                (branch + markup.one_line(kind + row.name), row.id, f"{row.units}", row.memory)
+            )
+    aligned = iter(markup.columns(cells, right={2, 3}))
+    lines = [next(aligned)]
+    for row, branch in drawn:
+        remark = markup.one_line(_remark(row))
+        line = next(aligned) if row.id else branch + markup.one_line(row.name)
+        mark = "<- active" if row.id == description["active"] else ""
+        lines.append("  ".join(filter(None, [line, mark, remark and f"({remark})"])))
+    return "\n".join(lines)
+
+
+def html_tree(description: TreeDescription, most_slices: int | None = None) -> str:
+    """The same as `text_tree`, with a strip for each row's share of its parent."""
+    if not description["platforms"]:
+        return f'<p class="sw-static-tree">{escape(empty_message(description))}</p>'
+    device, id, units, memory = _HEADS
+    heads = [
+        markup.cell(device),
+        markup.cell(id),
+        markup.cell(units, markup.RIGHT, width=2),
+        markup.cell(memory, markup.RIGHT),
+    ]
+    rows = [markup.table_row(heads, f"background:none;{markup.MUTED}")]
+    for row, branch in _with_branches(description, most_slices):
+        rows.append(_html_row(row, branch, active=row.id == description["active"]))
+    return markup.table(rows, "sw-static-tree")
+
+
+def _html_row(row: Row, branch: str, active: bool) -> str:
+    title = markup.span(branch.replace(" ", "\N{NO-BREAK SPACE}"), markup.MONOSPACE)
+    if row.type == "device":
+        title += f"<small><b>{escape(row.kind.upper())}</b></small> "
+    title += f"<b>{escape(row.name)}</b>" if row.type == "platform" else escape(row.name)
+    if active:
+        title += " ● active"
+    if remark := _remark(row):
+        title += f" {markup.span(f'({remark})', markup.MUTED)}"
+    if not row.id:
+        return markup.table_row([markup.cell(title, width=5)])
+    cells = [
+        markup.cell(title),
+        markup.cell(escape(row.id), markup.MONOSPACE),
+        markup.cell(markup.html_strip(row.spans[0][0], sum(size for _, size in row.spans), 100)),
+        markup.cell(str(row.units), markup.RIGHT),
+        markup.cell(row.memory, f"{markup.RIGHT};white-space:nowrap"),
+    ]
+    return markup.table_row(cells, _ACTIVE_STYLE) if active else markup.table_row(cells)
+
+
+def _remark(row: Row) -> str:
+    reason = row.unusable and f"cannot run kernels: {row.unusable}"
+    return "; ".join(filter(None, [row.note, reason]))
+
+
+def _with_branches(
+    description: TreeDescription, most_slices: int | None
+) -> Iterator[tuple[Row, str]]:
+    """Each row with the lines that lead to it. A slice that is active or split always shows."""
+    trunks: list[str] = []
+    skipped = 0
+    for row in tree_rows(description):
+        last = row.position == row.siblings - 1
+        del trunks[max(row.depth - 1, 0) :]
+        trunk = "".join(trunks)
+        if (
+            most_slices is not None
+            and row.type == "device"
+            and row.position >= most_slices - 1
+            and not (last or row.branches or row.id == description["active"])
+        ):
+            skipped += 1
+            continue
+        if skipped:
+            yield Row("partition", row.depth, 0, 0, f"... {skipped:,} more"), f"{trunk}├─ "
+            skipped = 0
+        yield row, trunk + ("└─ " if last else "├─ ") if row.depth else ""
+        trunks.append("   " if last else "│  ")
