@@ -52,7 +52,7 @@ def describe_tree(
     matches = dict.fromkeys(d for source in sources for d in hardware.devices(source, flat=flat))
     by_root: dict[Device, list[DeviceNode]] = {}
     for device in matches:
-        if not any(ancestor in matches for ancestor in _ancestors(device)):
+        if not any(ancestor in matches for ancestor in ancestors(device)):
             by_root.setdefault(device.root, []).append(describe_device(device))
     platforms = hardware.platforms()
     nodes: list[PlatformNode] = [
@@ -105,6 +105,6 @@ def _count_affinity_children(device: Device) -> int:
         return 0
 
 
-def _ancestors(device: Device) -> list[Device]:
+def ancestors(device: Device) -> list[Device]:
     parent = device.parent_device
-    return [] if parent is None else [parent, *_ancestors(parent)]
+    return [] if parent is None else [parent, *ancestors(parent)]

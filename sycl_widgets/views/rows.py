@@ -45,7 +45,8 @@ def tree_rows(description: TreeDescription) -> Iterator[Row]:
         yield Row("platform", 0, position, len(platforms), name, note=note, branches=True)
         for number, device in enumerate(platform["devices"]):
             place = (1, number, len(platform["devices"]))
-            yield from _device_rows(device, place, full_name(device), (0, 1))
+            name = full_name(device["name"], device["id"], device["device_type"])
+            yield from _device_rows(device, place, name, (0, 1))
 
 
 def empty_message(description: TreeDescription) -> str:
@@ -55,10 +56,13 @@ def empty_message(description: TreeDescription) -> str:
     return f"{absent} Run %sycl_doctor, or `sycl-widgets doctor`, to learn why one is missing."
 
 
-def full_name(device: DeviceNode) -> str:
+def full_name(name: str, id: str, kind: str) -> str:
     """A name that tells a sub-device from its siblings when it is shown away from its parent."""
-    part = _part_name(device["id"], device["device_type"])
-    return f"{device['name']}, {part}" if part else device["name"]
+    child = _CHILD.fullmatch(id)
+    if not child:
+        return name
+    noun = _noun(child["recipe"] or str(NEXT_LEVEL), child["parent"], kind)
+    return f"{name}, {noun} {child['number']}"
 
 
 def spans_of(counts: Sequence[int], total: int) -> list[Span]:
@@ -133,13 +137,6 @@ def _partition_rows(
     for number, child in enumerate(children):
         name = f"{noun[0].upper()}{noun[1:]} {number}"
         yield from _device_rows(child, (place[0] + 1, number, len(children)), name, spans[number])
-
-
-def _part_name(id: str, kind: str) -> str:
-    child = _CHILD.fullmatch(id)
-    if not child:
-        return ""
-    return f"{_noun(child['recipe'] or str(NEXT_LEVEL), child['parent'], kind)} {child['number']}"
 
 
 def _noun(recipe: str, parent_id: str, kind: str) -> str:

@@ -1,0 +1,30 @@
+"""What an explorer's output holds for readers who have no live widget."""
+
+from __future__ import annotations
+
+from sycl_widgets.views import TreeDescription, html_tree, text_tree
+
+_MOST_SLICES = 16
+
+# A reopened notebook picks the widget from a bundle although its kernel is gone, and shows an
+# error in place of the bundle's HTML. So a second output holds the tree again, and shows only
+# while the output before it has no tree of either kind.
+_NO_TREE = ".jp-OutputArea-child:not(:has(.sw-explorer, .sw-static-tree))"
+_STANDBY_STYLE = (
+    f"{_NO_TREE} + .jp-OutputArea-child .sw-standby {{display:block !important}}"
+    f"{_NO_TREE}:has(+ .jp-OutputArea-child .sw-standby) {{display:none}}"
+    f".jp-OutputArea-child:has(.sw-standby):not({_NO_TREE} + *) {{display:none}}"
+)
+
+
+def static_bundle(description: TreeDescription) -> dict[str, str]:
+    return {
+        "text/plain": text_tree(description, _MOST_SLICES),
+        "text/html": html_tree(description, _MOST_SLICES),
+    }
+
+
+def standby_bundle(tree_html: str) -> dict[str, str]:
+    note = "<small>A saved view. Run the cell to use the explorer.</small>"
+    standby = f'<div class="sw-standby" hidden>{tree_html}{note}</div>'
+    return {"text/html": f"<style>{_STANDBY_STYLE}</style>{standby}"}

@@ -1,0 +1,57 @@
+"""Answers for the details and compare panes."""
+
+from __future__ import annotations
+
+from sycl_widgets.hardware import Device
+from sycl_widgets.views import describe_info
+from sycl_widgets.views.info import Fact, Section
+from sycl_widgets.views.rows import full_name
+from sycl_widgets.views.units import readable_bytes
+
+# Each of these lists is compared name by name.
+_FEATURE_LISTS = ("aspects", "extensions")
+
+
+def heading(device: Device) -> dict[str, str]:
+    name = full_name(device.name, device.id, device.device_type)
+    return {"id": device.id, "kind": device.device_type, "name": name}
+
+
+def details(selector: str) -> dict[str, object]:
+    device = Device(selector)
+    return {"device": heading(device), "sections": [_usage(device), *describe_info(device)]}
+
+
+def compare(ids: list[str]) -> dict[str, object]:
+    devices = [Device(id) for id in ids]
+    columns = [_comparable(device) for device in devices]
+    absent = {label: text for column in columns for label, (_, text) in column.items()}
+    facts = []
+    for label in absent:
+        texts = [column[label][0] if label in column else absent[label] for column in columns]
+        facts.append({"label": label, "texts": texts, "differs": len(set(texts)) > 1})
+    return {"devices": [heading(device) for device in devices], "facts": facts}
+
+
+def _comparable(device: Device) -> dict[str, tuple[str, str]]:
+    """For each label, this device's text and the text for a device that lacks the entry."""
+    facts = [fact for section in describe_info(device) for fact in section["facts"]]
+    skipped = ("id", "name", *_FEATURE_LISTS)
+    entries = {f["label"]: (f["text"], "not reported") for f in facts if f["key"] not in skipped}
+    for fact in facts:
+        if fact["key"] in _FEATURE_LISTS:
+            entries |= dict.fromkeys(fact["items"] or (), ("yes", "no"))
+    return entries
+
+
+def _usage(device: Device) -> Section:
+    from sycl_widgets import arrays, kernels
+
+    facts = [_plain_fact("Memory held by arrays", readable_bytes(arrays.bytes_held(device)))]
+    launches = kernels.recent_launches(device)
+    facts += [_plain_fact(launch["kernel"], str(launch)) for launch in launches]
+    return {"title": "In use", "facts": facts}
+
+
+def _plain_fact(label: str, text: str) -> Fact:
+    return {"key": "", "label": label, "text": text, "items": None}

@@ -1,0 +1,82 @@
+// Puts the explorer together. Each view of a model has its own cursor, folds and open pane.
+
+import { comparePane } from "./compare.js";
+import { detailsPane } from "./details.js";
+import { h, switcher } from "./dom.js";
+import { measurePane } from "./measure.js";
+import { paneBar } from "./panes.js";
+import { recipeBar } from "./recipe.js";
+import { connect, follow, store } from "./requests.js";
+import { trackSelection } from "./selection.js";
+import { selectorBox } from "./selector_box.js";
+import { splitPane } from "./split.js";
+import { Tree } from "./tree.js";
+import { listenToTree } from "./tree_input.js";
+
+function keepFromNotebook(event) {
+  const saves = (event.ctrlKey || event.metaKey) && event.key === "s";
+  if (!saves) event.stopPropagation();
+}
+
+function columnHeads() {
+  return h(
+    "div",
+    "sw-row sw-head",
+    { "aria-hidden": true },
+    h("span", "sw-title", {}, "Device"),
+    h("span", "sw-id", {}, "Id"),
+    h("span", "sw-units", {}, "Compute units"),
+    h("span", "sw-memory", {}, "Memory"),
+  );
+}
+
+function render({ model, el }) {
+  const tree = new Tree();
+  const context = { model, tree, ask: connect(model) };
+  const root = h("div", "sw-explorer", { onkeydown: keepFromNotebook });
+  const empty = h("pre", "sw-empty");
+
+  follow(model, ["_listing"], () => {
+    const { rows, message } = model.get("_listing");
+    const longestId = rows.reduce((most, { id }) => Math.max(most, id?.length ?? 0), 0);
+    root.style.setProperty("--sw-id-letters", longestId);
+    empty.textContent = message ?? "";
+    tree.draw(rows);
+  });
+
+  const selection = trackSelection(context);
+  const search = selectorBox(context, selection.select);
+  const panes = paneBar(context, {
+    Details: detailsPane(context),
+    Split: splitPane(context),
+    Compare: comparePane(context),
+    Measure: measurePane(context),
+  });
+  const layouts = [[false, "Tree"], [true, "Flat"]];
+  const layout = switcher("Layout", layouts, (flat) => store(model, "flat", flat));
+  follow(model, ["flat"], () => layout.press(model.get("flat")));
+  listenToTree(tree, {
+    select: selection.select,
+    tick: selection.tick,
+    split: () => panes.open("Split"),
+    details: () => panes.open("Details"),
+  });
+
+  tree.addEventListener("open", ({ detail }) => context.ask("split", { selector: detail }));
+
+  root.append(
+    h("div", "sw-toolbar", {}, search.element, layout.element),
+    search.verdict,
+    columnHeads(),
+    tree.element,
+    empty,
+    selection.element,
+    recipeBar(context),
+    panes.element,
+  );
+  el.classList.add("sw-host");
+  el.append(root);
+  context.ask("shown");
+}
+
+export default { render };
