@@ -2,7 +2,7 @@
 
 A selection narrows the variables below so that any child program runs on the selected device. That
 hides and renumbers devices, so the parent also leaves a record of what it narrowed, and a child
-that uses this package undoes it before it lists its own.
+that uses this package undoes it while it lists its own.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 SELECTOR_VARIABLE = "ONEAPI_DEVICE_SELECTOR"
@@ -23,6 +24,8 @@ class Start(NamedTuple):
 
     restrictions: dict[str, str | None]
     """The variables that decide which devices exist here; None where unset."""
+    undo_narrowing: dict[str, str | None]
+    """What the variables held before the parent's selection changed them."""
     inherited_id: str | None
     """The parent's selection."""
     enumerated_elsewhere: bool
@@ -56,38 +59,49 @@ def make_record(device_id: str, narrowed: Mapping[str, str]) -> str:
     return json.dumps({"host": os.uname().nodename, "device": device_id, "narrowed": changes})
 
 
-def _undo_narrowing(record_text: str) -> str | None:
-    """Restore what the parent narrowed, and return its selection if that still stands."""
+def _read_record(text: str) -> tuple[dict[str, str | None], str | None]:
+    """The writes that undo the parent's narrowing, and its selection if that still stands."""
     import json
 
     try:
-        record = json.loads(record_text)
+        record = json.loads(text)
         # On another host, what looks like our narrowing may be a scheduler's.
         if record["host"] != os.uname().nodename:
-            return None
-        ours = {
+            return {}, None
+        undo = {
             name: before
             for name, (before, narrowed) in record["narrowed"].items()
             if os.environ.get(name) == narrowed
         }
-        write_variables(ours)
         # Whoever set a variable on the way here chose other devices, under other ids.
-        return str(record["device"]) if len(ours) == len(record["narrowed"]) else None
+        return undo, str(record["device"]) if len(undo) == len(record["narrowed"]) else None
     except (ValueError, KeyError, TypeError, AttributeError):
-        return None
+        return {}, None
 
 
 @functools.cache
 def start() -> Start:
-    """Settle which devices this process sees. Call before any back end lists them."""
-    # libsycl opens this library when it first looks for devices, and never looks again.
+    """Settle, on first use, which devices this process sees."""
+    # libsycl opens this library when it first looks for devices, and it never looks again.
     enumerated_elsewhere = is_loaded("libur_loader.so.0")
-    inherited_id = None
-    record = os.environ.pop(RECORD_VARIABLE, None)
-    if record and not enumerated_elsewhere:
-        inherited_id = _undo_narrowing(record)
-    restrictions = {name: os.environ.get(name) for name in (SELECTOR_VARIABLE, CUDA_VARIABLE)}
-    return Start(restrictions, inherited_id, enumerated_elsewhere)
+    record = os.environ.get(RECORD_VARIABLE)
+    undo, inherited_id = _read_record(record) if record and not enumerated_elsewhere else ({}, None)
+    restrictions = {
+        name: undo.get(name, os.environ.get(name)) for name in (SELECTOR_VARIABLE, CUDA_VARIABLE)
+    }
+    return Start(restrictions, undo, inherited_id, enumerated_elsewhere)
+
+
+@contextmanager
+def listing() -> Iterator[None]:
+    """Undo the parent's narrowing while the drivers take their one look at the variables."""
+    restrictions = start().restrictions
+    before = {name: os.environ.get(name) for name in restrictions}
+    write_variables(restrictions)
+    try:
+        yield
+    finally:
+        write_variables(before)
 
 
 def environment_with_same_devices() -> dict[str, str]:

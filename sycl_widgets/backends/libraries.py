@@ -7,9 +7,9 @@ import ctypes
 import functools
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
-from sycl_widgets.backends import inheritance
 from sycl_widgets.errors import SyclError
 
 DRIVERS_VARIABLE = "OCL_ICD_FILENAMES"
@@ -80,26 +80,32 @@ def users_drivers() -> str | None:
     return os.environ.get(DRIVERS_VARIABLE)
 
 
-@functools.cache
 def driver_list() -> str:
     """The value of DRIVERS_VARIABLE that lists the user's drivers and then ours."""
+    drivers = os.environ.get(DRIVERS_VARIABLE, "").split(os.pathsep)
     # The loader lists this variable's drivers before the registered ones, so ours comes last only
     # if the registered ones are named here too.
-    drivers = (users_drivers() or "").split(os.pathsep)
     for icd_file in icd_files():
-        try:
+        with suppress(OSError):
             drivers.append(registered_driver(icd_file))
-        except OSError:
-            continue
-    drivers.append(str(cpu_driver()))
-    return os.pathsep.join(name for name in dict.fromkeys(drivers) if name and name.isprintable())
+    named = (
+        name for name in dict.fromkeys([*drivers, str(cpu_driver())]) if name and name.isprintable()
+    )
+    return os.pathsep.join(named)
+
+
+def load_runtime() -> None:
+    """Make the runtime importable and its CPU visible. Call before importing `_native.sycl_*`.
+
+    It lists no devices, so the variables that restrict them may still be set afterwards.
+    """
+    users_drivers()
+    os.environ[DRIVERS_VARIABLE] = driver_list()
+    _preload()
 
 
 @functools.cache
-def load_runtime() -> None:
-    """Make the runtime importable and its CPU visible. Call before importing `_native.sycl_*`."""
-    inheritance.start()
-    os.environ[DRIVERS_VARIABLE] = driver_list()
+def _preload() -> None:
     for name in (*SUPPORT_LIBRARIES, "libOpenCL.so.1", _RUNTIME_LIBRARY):
         try:
             # Local scope: the maths libraries must not replace libm for the rest of the process.

@@ -25,8 +25,9 @@ _started = False
 _observers: dict[object, Callable[[], object]] = {}
 
 _lock = threading.RLock()
+# A child forked while another thread held the lock would wait for it for ever.
 os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
 )
 
 
@@ -130,8 +131,10 @@ def _start_on_inherited() -> None:
     with _lock:
         if _started:
             return
-        inherited_id = inheritance.start().inherited_id
-        if inherited_id is not None:
+        start = inheritance.start()
+        if (inherited_id := start.inherited_id) is not None:
+            # From here on the selection is this process's own, to change or to reset.
+            inheritance.write_variables({**start.undo_narrowing, inheritance.RECORD_VARIABLE: None})
             try:
                 _selected = _active = Device(inherited_id)
             except SyclError as error:

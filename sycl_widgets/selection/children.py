@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import os
 
-
-from sycl_widgets.backends import inheritance, libraries
+from sycl_widgets.backends import inheritance
 from sycl_widgets.backends.inheritance import CUDA_VARIABLE, RECORD_VARIABLE, SELECTOR_VARIABLE
 from sycl_widgets.hardware import Device
-from sycl_widgets.selection.runtime_names import child_selector, unrestricted_id
-
-_LIBRARY_PATH = "LD_LIBRARY_PATH"
+from sycl_widgets.selection import forkserver
+from sycl_widgets.selection.library_path import library_variables
+from sycl_widgets.selection.runtime_names import RuntimeName, child_selector, nearest_name
 
 _exported_device: Device | None = None
 # For each variable that the selection set: what it held before, and what we put there.
@@ -20,7 +18,7 @@ _displaced: dict[str, str | None] = {}
 _written: dict[str, str] = {}
 
 _considered: set[Device] = set()
-_told_about: set[str | None] = set()
+_told_about: set[RuntimeName | None] = set()
 
 
 def export(device: Device | None) -> None:
@@ -34,7 +32,8 @@ def export(device: Device | None) -> None:
         wanted = {} if device is None else _variables_for(device)
         _withdraw()
         if wanted:
-            _write({**wanted, **_library_variables()})
+            _write({**wanted, **library_variables()})
+            forkserver.keep_current(_displaced)
     _exported_device = device
 
 
@@ -43,21 +42,18 @@ def take_caveat(device: Device) -> str | None:
     if device in _considered:
         return None
     _considered.add(device)
-    selector = child_selector(device)
-    if selector in _told_about or (selector is not None and selector == unrestricted_id(device)):
+    name = nearest_name(device)
+    if name in _told_about or (name is not None and name.device is device):
         return None
-    _told_about.add(selector)
-    if selector is None:
+    _told_about.add(name)
+    if name is None:
         return (
             f"{device.id} cannot be named under the {SELECTOR_VARIABLE} that this process started "
             "with, so child programs that do not use sycl_widgets keep that setting."
         )
-    ancestor = device
-    while ancestor.parent_device is not None and unrestricted_id(ancestor) != selector:
-        ancestor = ancestor.parent_device
     return (
         f"{SELECTOR_VARIABLE} cannot name this slice, so child programs that do not use "
-        f"sycl_widgets get all of {ancestor.id}."
+        f"sycl_widgets get all of {name.device.id}."
     )
 
 
@@ -96,38 +92,3 @@ def _withdraw() -> None:
     ours = {name: _displaced[name] for name in _written if os.environ.get(name) == _written[name]}
     inheritance.write_variables(ours)
     _written.clear()
-
-
-def _library_variables() -> dict[str, str]:
-    """What a program linked against the wheels needs to find a device once the selector is set."""
-    folders = os.environ.get(_LIBRARY_PATH, "").split(os.pathsep)
-    if (support := _support_folder()) not in folders:
-        folders.append(support)
-    return {
-        libraries.DRIVERS_VARIABLE: libraries.driver_list(),
-        _LIBRARY_PATH: os.pathsep.join(filter(None, folders)),
-    }
-
-
-@functools.cache
-def _support_folder() -> str:
-    """A folder of links to the libraries that the wheel's libOpenCL cannot find by itself.
-
-    The wheels' own folder can hold much else, such as conda's libstdc++ and libtinfo, which would
-    break unrelated programs if it were on their library path.
-    """
-    import zlib
-
-    import platformdirs
-
-    source = libraries.library_dir()
-    name = f"{zlib.crc32(os.fsencode(source)):08x}"
-    folder = platformdirs.user_cache_path("sycl_widgets") / "support-libraries" / name
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for library in libraries.SUPPORT_LIBRARIES:
-            with contextlib.suppress(FileExistsError):
-                (folder / library).symlink_to(source / library)
-    except OSError:
-        return str(source)
-    return str(folder)

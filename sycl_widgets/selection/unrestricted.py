@@ -1,7 +1,7 @@
-"""Find out what our devices are called outside the selector that this process started under.
+"""Look at the machine from a fresh process that has no ONEAPI_DEVICE_SELECTOR.
 
-The runtime numbers what the selector leaves from 0, and passes chosen tiles off as whole devices.
-Only a process without the selector can see what was left out, so this module runs itself in one.
+Under that variable the runtime numbers what is left from 0, and passes chosen tiles off as whole
+devices. Only a process without it can see what was left out, so this module runs itself in one.
 """
 
 from __future__ import annotations
@@ -10,18 +10,55 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
+from typing import NamedTuple
 
 from sycl_widgets.backends import inheritance
+from sycl_widgets.errors import SelectorError
 from sycl_widgets.hardware import Device, devices
+from sycl_widgets.hardware.splitting import next_level
+from sycl_widgets.selectors import Selector, match, parse
 
 _PATIENCE_SECONDS = 60
 
 
-def identify_roots() -> dict[Device, str]:
-    """Each listed device's id without the restriction. Those that cannot be told are left out."""
+class Sighting(NamedTuple):
+    """A device as another process saw it."""
+
+    id: str
+    backend: str
+    device_type: str
+    name: str
+    compute_units: int
+    uuid: str | None
+    vendor: str
+
+    @classmethod
+    def of(cls, device: Device) -> Sighting:
+        facts = device.handle.facts
+        return cls(
+            device.id,
+            facts.backend,
+            facts.device_type,
+            facts.name,
+            facts.compute_units,
+            facts.uuid,
+            str(device.info.get("vendor", "")),
+        )
+
+    def looks_like(self, other: Sighting) -> bool:
+        return self[1:] == other[1:]
+
+
+class Survey(NamedTuple):
+    roots: list[Sighting]
+    allowed: list[Sighting]
+    """What our starting selector names among them, in the order in which the runtime lists it."""
+
+
+def survey() -> Survey | None:
+    """What a fresh process sees, or None if it fails."""
     environment = inheritance.environment_with_same_devices()
-    restriction = environment.pop(inheritance.SELECTOR_VARIABLE)
+    restriction = environment.pop(inheritance.SELECTOR_VARIABLE, "*:*")
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     try:
         listing = subprocess.run(
@@ -33,26 +70,49 @@ def identify_roots() -> dict[Device, str]:
             timeout=_PATIENCE_SECONDS,
         )
     except (OSError, subprocess.SubprocessError):
-        return {}
-    allowed: list[tuple[str, str, str]] = json.loads(listing.stdout.splitlines()[-1])
+        return None
+    # Drivers, and the runtime's tracing, may write to the same stream.
+    answer = next(line for line in listing.stdout.splitlines() if line.startswith(b'{"roots"'))
+    lists = json.loads(answer)
+    return Survey(**{key: [Sighting(*row) for row in rows] for key, rows in lists.items()})
 
+
+def identify_roots() -> dict[Device, str]:
+    """Each listed device's id without the restriction. Those that cannot be told are left out."""
+    if (found := survey()) is None:
+        return {}
     ids: dict[Device, str] = {}
     for backend in {device.backend for device in devices()}:
         ours = [device for device in devices() if device.backend == backend]
-        theirs = [(device_id, look) for device_id, owner, look in allowed if owner == backend]
-        if [_look(device) for device in ours] == [look for _, look in theirs]:
-            ids.update(zip(ours, (device_id for device_id, _ in theirs), strict=True))
+        theirs = [seen for seen in found.allowed if seen.backend == backend]
+        pairs = list(zip(ours, theirs, strict=False))
+        if len(ours) == len(theirs) and all(Sighting.of(d).looks_like(s) for d, s in pairs):
+            ids.update((device, seen.id) for device, seen in pairs)
     return ids
 
 
-def _look(device: Device) -> str:
-    return f"{device.name} x {device.max_compute_units}"
-
-
-def _allowed_by(restriction: str) -> Iterable[Device]:
-    return devices(restriction)
+def _allowed_by(restriction: str) -> list[Device]:
+    """The runtime's order: by root, and then by term, so `opencl:0.1,0.0` swaps the two tiles."""
+    try:
+        terms = parse(restriction).readings[0]
+    except SelectorError:
+        return []
+    roots = list(devices())
+    discards = tuple(term for term in terms if term.discard)
+    found = [
+        device
+        for term in terms
+        if not term.discard
+        for device in match(Selector(((term, *discards),)), roots, next_level)
+    ]
+    # A root that several terms name is listed once, but a tile is listed each time.
+    kept = [d for place, d in enumerate(found) if d.parent_device or d not in found[:place]]
+    return sorted(kept, key=lambda device: roots.index(device.root))
 
 
 if __name__ == "__main__":
-    rows = [(device.id, device.backend, _look(device)) for device in _allowed_by(sys.argv[1])]
-    print("\n" + json.dumps(rows))
+    seen = Survey(
+        [Sighting.of(device) for device in devices()],
+        [Sighting.of(device) for device in _allowed_by(sys.argv[1])],
+    )
+    print("\n" + json.dumps(seen._asdict()))

@@ -1,0 +1,93 @@
+"""Run the body of a cell magic as IPython would have run the cell.
+
+`shell.run_cell` will not do: it prints an error and carries on, so the cell would succeed.
+"""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from contextlib import AbstractContextManager
+from types import CodeType
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+
+_CALL = "get_ipython().run_cell_magic("
+
+
+def run_body(shell: InteractiveShell, body: str, context: AbstractContextManager[Any]) -> Any:
+    """Run a body inside a context and return its last expression.
+
+    For a body that awaits, return a coroutine that does so; `AwaitBodies` has the cell await it.
+    """
+    __tracebackhide__ = True
+    try:
+        parts = _compile(shell, body)
+    except SyntaxError as error:
+        raise error.with_traceback(None) from None
+    if any(map(_awaits, parts)):
+        return _run_awaiting(shell, parts, context)
+    with context:
+        for part in parts:
+            value = eval(part, shell.user_global_ns, shell.user_ns)
+    return value
+
+
+class AwaitBodies:
+    """An input transformer that awaits a cell magic when its body awaits.
+
+    Magics are plain functions, and a kernel decides from the transformed text whether to run a
+    cell on its event loop.
+    """
+
+    def __init__(self, shell: InteractiveShell, magic_name: str) -> None:
+        self._shell = shell
+        self._start = f"{_CALL}{magic_name!r}, "
+
+    def __call__(self, lines: list[str]) -> list[str]:
+        if len(lines) != 1 or not lines[0].startswith(self._start):
+            return lines
+        try:
+            _, _, body = ast.literal_eval(lines[0].strip().removeprefix(_CALL[:-1]))
+        except (SyntaxError, ValueError):
+            return lines
+        if self._shell.should_run_async(body, transformed_cell=self._shell.transform_cell(body)):
+            return [f"await {lines[0]}"]
+        return lines
+
+
+async def _run_awaiting(
+    shell: InteractiveShell, parts: list[CodeType], context: AbstractContextManager[Any]
+) -> Any:
+    __tracebackhide__ = True
+    with context:
+        for part in parts:
+            value = eval(part, shell.user_global_ns, shell.user_ns)
+            if _awaits(part):
+                value = await value
+    return value
+
+
+def _compile(shell: InteractiveShell, body: str) -> list[CodeType]:
+    """The body's statements, and then its last expression unless a semicolon silences it."""
+    source = shell.transform_cell(body)
+    # The blank line stands for the magic's own, so that errors count lines as the editor does.
+    source, body = f"\n{source}", f"\n{body}"
+    count = shell.displayhook.prompt_count
+    name = shell.compile.cache(source, count, raw_code=body)
+    module = shell.transform_ast(shell.compile.ast_parse(source, filename=name))
+    last = module.body[-1] if module.body else None
+    if not isinstance(last, ast.Expr) or shell.displayhook.semicolon_at_end_of_expression(source):
+        last = None
+    else:
+        module.body.pop()
+    with shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if shell.autoawait else 0):
+        parts = [shell.compile(module, name, "exec")]
+        if last is not None:
+            parts.append(shell.compile(ast.Expression(last.value), name, "eval"))
+    return parts
+
+
+def _awaits(code: CodeType) -> bool:
+    return bool(code.co_flags & inspect.CO_COROUTINE)

@@ -1,0 +1,79 @@
+"""Tab completion in our magics, read from each magic's own parser."""
+
+from __future__ import annotations
+
+import re
+from argparse import Action, ArgumentParser
+
+from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
+from IPython.core.interactiveshell import InteractiveShell
+
+from sycl_widgets.magics.arguments import SELECTOR, option_names, parser_of
+from sycl_widgets.magics.selector_completion import complete_selector
+
+_MAGIC_LINE = re.compile(r"\s*(?:[\w\s,.]+=\s*)?(%{0,2})(sycl_\w+)\s(.*)")
+
+
+class MagicCompleter:
+    """One of IPython's `custom_matchers`."""
+
+    matcher_api_version = 2
+    matcher_priority = 100
+
+    def __init__(self, shell: InteractiveShell) -> None:
+        self._shell = shell
+        self.__qualname__ = __name__  # IPython tells matchers apart by this.
+
+    def __call__(self, context: CompletionContext) -> SimpleMatcherResult:
+        line = _MAGIC_LINE.fullmatch(context.text_until_cursor)
+        magic = line and self._shell.find_magic(line[2], "cell" if line[1] == "%%" else "line")
+        parser = magic and parser_of(magic)
+        found = _complete(parser, line[3]) if line and parser else None
+        if found is None:
+            return {"completions": []}
+        fragment, kind, candidates = found
+        matches = [word for word in candidates if word.lower().startswith(fragment.lower())]
+        return {
+            "completions": [SimpleCompletion(word, type=kind) for word in dict.fromkeys(matches)],
+            "matched_fragment": fragment,
+            "suppress": True,
+            "ordered": True,
+        }
+
+
+def _complete(parser: ArgumentParser, line: str) -> tuple[str, str, list[str]] | None:
+    """The text to replace, and the kind and list of candidates. None leaves it to IPython."""
+    *before, word = re.split(r"\s+", line)
+    if "{" in word or "$" in word:
+        return None
+    options = {name: action for action in parser._actions for name in action.option_strings}
+    option, equals, value = word.partition("=")
+    if equals and option in options:
+        return _complete_value(options[option], value)
+    if before and before[-1] in options and options[before[-1]].nargs != 0:
+        return _complete_value(options[before[-1]], word)
+
+    takes_value = {name for name, action in options.items() if action.nargs != 0}
+    has_positional = any(
+        typed and not typed.startswith("-") and previous not in takes_value
+        for previous, typed in zip(["", *before], before, strict=False)
+    )
+    selector = next(
+        (a for a in parser._actions if not a.option_strings and a.metavar == SELECTOR), None
+    )
+    if has_positional and selector is None and not word.startswith("--"):
+        return None  # In the middle of a statement or a file name.
+    if word.startswith("-") or (has_positional and not word):
+        return word, "param", option_names(parser)
+    return selector and _complete_value(selector, word)
+
+
+def _complete_value(action: Action, word: str) -> tuple[str, str, list[str]] | None:
+    word = word.lstrip("'\"")
+    if action.metavar == SELECTOR:
+        # Only the term under the cursor: what stands before a separator is finished.
+        term = re.split(r"[;!]", word)[-1]
+        return term, "device", complete_selector(term)
+    if action.choices:
+        return word, "value", list(map(str, action.choices))
+    return None
