@@ -30,6 +30,7 @@ class Facts(NamedTuple):
     score: int  # the default selector's: 300 for a CPU, 500 for a GPU, negative if rejected
     uuid: str | None = None  # 32 hex digits; equal where two back ends see the same hardware
     pci_address: str | None = None  # "0000:3a:00.0"
+    hierarchy_mode: str | None = None  # whether roots are tiles or cards, where that is a setting
 
 
 class SplitOffers(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,6 +13,10 @@ from sycl_widgets.backends.libraries import load_runtime
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
     from sycl_widgets._native.sycl_device import SyclDevice
+
+# The runtime adds this once any library, such as dpnp, has loaded kernels that suit a device.
+# It would lift the CPU above another back end's GPU, depending on the order of imports.
+_HAS_CODE_BONUS = 1000
 
 
 def list_platforms() -> list[PlatformListing]:
@@ -39,16 +44,19 @@ class SyclHandle:
     @cached_property
     def facts(self) -> Facts:
         query = self.native.query
-        uuid = query("uuid")
+        backend, uuid = query("backend"), query("uuid")
+        score = self.native.score
+        hierarchy_mode = os.environ.get("ZE_FLAT_DEVICE_HIERARCHY") or "FLAT"
         return Facts(
             name=_text(self.native, "name"),
-            backend=query("backend"),
+            backend=backend,
             device_type=query("device_type") or "custom",
             compute_units=query("max_compute_units") or 0,
             global_mem_size=query("global_mem_size") or 0,
-            score=self.native.score,
+            score=score - _HAS_CODE_BONUS if score >= _HAS_CODE_BONUS else score,
             uuid=uuid if uuid and int(uuid, 16) else None,
             pci_address=query("pci_address"),
+            hierarchy_mode=hierarchy_mode if backend == "level_zero" else None,
         )
 
     @cached_property

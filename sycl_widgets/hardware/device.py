@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections import Counter
 from collections.abc import Iterable
@@ -50,6 +49,8 @@ class Device:
             raise TypeError(
                 "a device is given as a Device or a string such as 'cpu', 'gpu:1' or 'opencl:0', "
                 f"not as {type(selector).__name__}"
+                + "; take one of the group, as in group[0]"
+                * isinstance(selector, DeviceGroup)
             )
         device = _remembered.get(selector)
         if device is None:
@@ -122,9 +123,7 @@ class Device:
     @property
     def hierarchy_mode(self) -> str | None:
         """On Level Zero, whether its roots are tiles (FLAT, COMBINED) or cards (COMPOSITE)."""
-        if self.backend != "level_zero":
-            return None
-        return os.environ.get("ZE_FLAT_DEVICE_HIERARCHY") or "FLAT"
+        return self._root._handle.facts.hierarchy_mode
 
     @property
     def also_seen_as(self) -> tuple[Device, ...]:
@@ -169,7 +168,7 @@ class Device:
     @property
     def partitions(self) -> tuple[DeviceGroup, ...]:
         """One group for each split made so far, oldest first."""
-        return tuple(self._partition(split) for split in list(self._splits.made))
+        return tuple(self._group(*made) for made in list(self._splits.made.items()))
 
     def partition(
         self,
@@ -182,7 +181,8 @@ class Device:
         """Split it into `parts` equal children, children of `units` compute units each, one child
         for each of `counts`, or along an `affinity` domain such as "numa". Give exactly one.
         """
-        return self._partition(requested_split(parts, units, counts, affinity))
+        plan = self._splits.plan(requested_split(parts, units, counts, affinity))
+        return self._group(plan.split, self._splits.make(plan))
 
     def preview_partition(
         self,
@@ -195,9 +195,9 @@ class Device:
         """The sizes that `partition` would give, or its error, without adding to `partitions`."""
         return self._splits.plan(requested_split(parts, units, counts, affinity))
 
-    def _partition(self, split: Split) -> DeviceGroup:
-        plan = self._splits.plan(split)
-        return DeviceGroup(self._splits.make(plan), plan.remainder, str(plan.split))
+    def _group(self, split: Split, children: tuple[Device, ...]) -> DeviceGroup:
+        remainder = self.max_compute_units - sum(child.max_compute_units for child in children)
+        return DeviceGroup(children, max(remainder, 0), str(split))
 
     @property
     def filter_string(self) -> str:
@@ -239,20 +239,27 @@ class Device:
         return hash(self._id)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpickle, (self._id, self._summary())
+        return _unpickle, (self._id, self._fingerprint())
 
     def _summary(self) -> str:
         return f"{self.device_type}, {self.name}, {compute_units(self.max_compute_units)}"
+
+    def _fingerprint(self) -> str:
+        # Only the UUID tells two cards of one model apart.
+        return f"{self._summary()}, UUID {self._root._handle.facts.uuid or 'unknown'}"
+
+    def __str__(self) -> str:
+        return self._id
 
     def __repr__(self) -> str:
         return f"<Device {self._id}: {self._summary()}>"
 
 
-def _unpickle(id: str, summary: str) -> Device:
+def _unpickle(id: str, fingerprint: str) -> Device:
     device = Device(id)
-    if device._summary() != summary:
+    if device._fingerprint() != fingerprint:
         raise DeviceNotFoundError(
-            f"{id} was pickled as ({summary}), but here it is ({device._summary()}). "
+            f"{id} was pickled as ({fingerprint}), but here it is ({device._fingerprint()}). "
             "The machine, its drivers or ONEAPI_DEVICE_SELECTOR differ; select the device again."
         )
     return device

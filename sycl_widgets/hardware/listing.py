@@ -23,7 +23,9 @@ class Platform(NamedTuple):
         return f"Platform {self.name} ({self.backend}):\n{device_table(self.devices)}"
 
 
-def devices(selector: Device | str | None = None, *, flat: bool = False) -> DeviceGroup:
+def devices(
+    selector: DeviceGroup | Device | str | None = None, *, flat: bool = False
+) -> DeviceGroup:
     """All devices that `selector` matches, in the runtime's order; by default every root.
 
     With `flat`, a device that has affinity children, such as tiles, gives way to them.
@@ -32,6 +34,8 @@ def devices(selector: Device | str | None = None, *, flat: bool = False) -> Devi
         found = list(roots())
     elif isinstance(selector, str):
         found = find_all(selector, roots())
+    elif isinstance(selector, DeviceGroup):
+        found = list(selector)
     else:
         found = [Device(selector)]
     return DeviceGroup(dict.fromkeys(expand(found, NEXT_LEVEL.domain)) if flat else found)

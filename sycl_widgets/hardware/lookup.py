@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from sycl_widgets.errors import DeviceNotFoundError, PartitionError
 from sycl_widgets.hardware.group import device_table
+from sycl_widgets.hardware.machine import why_devices_are_missing
 from sycl_widgets.hardware.splitting import announcing, next_level
-from sycl_widgets.selectors import Step, match, parse
+from sycl_widgets.selectors import NEXT_LEVEL, Step, match, parse
 
 if TYPE_CHECKING:
     from sycl_widgets.hardware.device import Device
-
-_SEE_THE_DOCTOR = "Run %sycl_doctor, or `sycl-widgets doctor`, to learn why a device is missing."
 
 
 class SliceNotFoundError(DeviceNotFoundError, PartitionError):
@@ -38,7 +37,7 @@ def find_best(text: str | None, roots: Sequence[Device]) -> Device:
     if not roots:
         if text is not None:
             parse(text)
-        raise DeviceNotFoundError(f"this machine has no SYCL device. {_SEE_THE_DOCTOR}")
+        raise DeviceNotFoundError(f"this machine has no SYCL device.\n{why_devices_are_missing()}")
     if text is None:
         return _ranked(roots)[0]
     selector = parse(text)
@@ -52,14 +51,15 @@ def find_best(text: str | None, roots: Sequence[Device]) -> Device:
             outcomes.append(outcome := _take_step(device, selector.path[depth]))
             if isinstance(outcome, tuple):
                 pending += [(child, depth + 1) for child in reversed(outcome)]
-        for outcome in outcomes:
-            if not isinstance(outcome, tuple):
-                raise outcome
-        nearby = list(roots)
-        if any(term.children for term in selector.readings[0]):
-            nearby = [device for root in roots for device in _with_descendants(root, 2)]
+    for outcome in outcomes:
+        if not isinstance(outcome, tuple):
+            raise outcome
+    nearby = roots
+    if any(term.children for term in selector.readings[0]):
+        nearby = [device for root in roots for device in _with_known_tiles(root)]
     raise DeviceNotFoundError(
-        f"nothing matches {text.strip()!r}. This machine has:\n{device_table(nearby)}"
+        f"nothing matches {text.strip()!r}. This machine has:\n{device_table(nearby)}\n"
+        + why_devices_are_missing()
     )
 
 
@@ -74,7 +74,7 @@ def _take_step(device: Device, step: Step) -> tuple[Device, ...] | DeviceNotFoun
         if step.child is None:
             return device._splits.make(plan)
         if step.child < len(plan.counts):
-            return (device._splits.make(plan)[step.child],)
+            return (device._splits.child(plan, step.child),)
     except PartitionError as error:
         return SliceNotFoundError(str(error))
     return DeviceNotFoundError(
@@ -89,6 +89,6 @@ def _raise_first_refusal(outcomes: Iterable[object]) -> None:
             raise outcome
 
 
-def _with_descendants(device: Device, depth: int) -> list[Device]:
-    children = next_level(device) if depth else ()
-    return [device, *(d for child in children for d in _with_descendants(child, depth - 1))]
+def _with_known_tiles(device: Device) -> list[Device]:
+    children = device._splits.made.get(NEXT_LEVEL, ())
+    return [device, *(d for child in children for d in _with_known_tiles(child))]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sycl_widgets import backends
 from sycl_widgets.backends import inheritance
 from sycl_widgets.backends.interface import DeviceHandle, Facts, PlatformListing
-from sycl_widgets.errors import SelectorError
+from sycl_widgets.errors import SelectorError, SyclError
 from sycl_widgets.selectors import match, parse
 
 
@@ -21,26 +21,38 @@ class _Candidate(NamedTuple):
 
 def list_platforms() -> list[PlatformListing]:
     """The runtime's platforms first, so that its devices keep the numbers that it gives them."""
-    runtime = backends.runtime_backend().list_platforms()
-    others = [p for backend in backends.driver_backends() for p in backend.list_platforms()]
-    return merge(runtime, others, inheritance.start().restrictions["ONEAPI_DEVICE_SELECTOR"])
+    try:
+        with inheritance.listing():
+            runtime = backends.runtime_backend().list_platforms()
+            others = [p for b in backends.driver_backends() for p in b.list_platforms()]
+    except SyclError as error:
+        raise SyclError(f"cannot list the devices: {error}\n{why_devices_are_missing()}") from error
+    return merge(runtime, others, _restriction())
+
+
+def _restriction() -> str | None:
+    return inheritance.start().restrictions[inheritance.SELECTOR_VARIABLE]
+
+
+def why_devices_are_missing() -> str:
+    advice = "If a device is missing, %sycl_doctor or `sycl-widgets doctor` says why."
+    if (restriction := _restriction()) is None:
+        return advice
+    return f"This process started under {inheritance.SELECTOR_VARIABLE}={restriction!r}. {advice}"
 
 
 def merge(
     runtime: Sequence[PlatformListing], others: Sequence[PlatformListing], restriction: str | None
 ) -> list[PlatformListing]:
-    """Add the devices of `others` that `restriction` allows. Each replaces the runtime's copy."""
+    """Add the devices of `others` that `restriction` allows.
+
+    A runtime with its own adapter for such a back end sees the same hardware, so its copies go.
+    """
     extra = [handle for platform in others for handle in platform.devices]
     allowed = _allowed(extra, restriction) if extra and restriction is not None else extra
-
-    def is_replaced(facts: Facts) -> bool:
-        return any(
-            facts.backend == other.facts.backend and same_hardware(facts, other.facts)
-            for other in extra
-        )
-
+    taken = {handle.facts.backend for handle in extra}
     merged = [
-        *(p._replace(devices=[d for d in p.devices if not is_replaced(d.facts)]) for p in runtime),
+        *(p for p in runtime if p.devices[0].facts.backend not in taken),
         *(p._replace(devices=[d for d in p.devices if d in allowed]) for p in others),
     ]
     return [platform for platform in merged if platform.devices]

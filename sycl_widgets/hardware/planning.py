@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import operator
 from collections.abc import Iterable
 from typing import NamedTuple, SupportsIndex
 
 from sycl_widgets.backends.interface import SplitOffers
 from sycl_widgets.errors import PartitionError
-from sycl_widgets.selectors import AFFINITY_DOMAINS, Split, affinity_domain
+from sycl_widgets.selectors import AFFINITY_DOMAINS, MAX_LENGTH, Split, affinity_domain
 
 
 class SplitPlan(NamedTuple):
@@ -36,7 +38,8 @@ def requested_split(
     if counts is not None:
         if isinstance(counts, str | bytes) or not isinstance(counts, Iterable):
             raise TypeError(f"counts= takes a list of whole numbers, as in [1, 3], not {counts!r}")
-        return Split("counts", tuple(_whole_number(count, "each of counts=") for count in counts))
+        sizes = itertools.islice(counts, MAX_LENGTH)  # more would be refused, and may never end
+        return Split("counts", tuple(_whole_number(size, "each of counts=") for size in sizes))
     if not isinstance(affinity, str):
         raise TypeError(f"affinity= takes a name such as 'numa', not {affinity!r}")
     if (domain := affinity_domain(affinity)) is None:
@@ -60,6 +63,7 @@ def check_offered(split: Split, offers: SplitOffers) -> None:
         raise Refusal(f"its driver does not split it by {split.kind}")
 
 
+@functools.lru_cache(maxsize=256)  # or naming each of n children would cost n times n
 def plan_by_size(split: Split, total: int, offers: SplitOffers) -> SplitPlan:
     """Plan a split by parts, units or counts of a device with `total` compute units."""
     if not split.sizes:

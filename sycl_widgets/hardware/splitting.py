@@ -20,7 +20,7 @@ from sycl_widgets.hardware.planning import (
     offered_splits,
     plan_by_size,
 )
-from sycl_widgets.selectors import NEXT_LEVEL, Split
+from sycl_widgets.selectors import MAX_LENGTH, NEXT_LEVEL, Split
 
 if TYPE_CHECKING:
     from sycl_widgets.hardware.device import Device
@@ -52,8 +52,8 @@ class Splits:
 
     def __init__(self, parent: Device) -> None:
         self._parent = parent
-        # The driver's answers, with those to previews and the refusals.
-        self._granted: dict[Split, Sequence[DeviceHandle] | str] = {}
+        # The driver's answers, also those to previews.
+        self._granted: dict[Split, Sequence[DeviceHandle]] = {}
         self.made: dict[Split, tuple[Device, ...]] = {}
 
     def plan(self, split: Split) -> SplitPlan:
@@ -61,6 +61,8 @@ class Splits:
         total, offers = self._parent.max_compute_units, self._parent.split_offers
         try:
             check_offered(split, offers)
+            if len(f"{self._parent.id}/{split}/{total}") > MAX_LENGTH:
+                raise Refusal(f"the children's ids would be over {MAX_LENGTH:,} characters long")
             if split.kind != "affinity":
                 return plan_by_size(split, total, offers)
         except Refusal as refusal:
@@ -72,15 +74,21 @@ class Splits:
         """The children that `plan` promised."""
         split = plan.split
         with announcing(), _lock:
-            if split not in self.made:
+            children = self.made.get(split, ())
+            if len(children) < len(plan.counts):
                 # `parts=` may want fewer children than the `units=` that it shares its ids with.
                 handles = self._grant(split, self.plan(split).counts)
-                self.made[split] = tuple(
-                    self._parent._child(handle, split, number)
-                    for number, handle in enumerate(handles)
+                self.made[split] = children + tuple(
+                    self._parent._child(handles[number], split, number)
+                    for number in range(len(children), len(plan.counts))
                 )
                 _unannounced.splits += 1
         return self.made[split][: len(plan.counts)]
+
+    def child(self, plan: SplitPlan, number: int) -> Device:
+        """One child. Naming one of `parts=3` by its id does not add the rest of its `units=`."""
+        children = self.made.get(plan.split, ())
+        return children[number] if number < len(children) else self.make(plan)[number]
 
     def along(self, domain: str) -> tuple[Device, ...]:
         """The children along an affinity domain, or none if it does not split that way."""
@@ -93,30 +101,28 @@ class Splits:
             return ()
 
     def _grant(self, split: Split, counts: Sequence[int]) -> Sequence[DeviceHandle]:
+        handle = self._parent.handle
         with _lock:
             if split not in self._granted:
-                self._granted[split] = self._ask_driver(split, counts)
-            answer = self._granted[split]
-        if isinstance(answer, str):
-            raise self._error(split, answer)
-        return answer
-
-    def _ask_driver(self, split: Split, counts: Sequence[int]) -> Sequence[DeviceHandle] | str:
-        handle = self._parent.handle
-        try:
-            children = handle.split(counts) if counts else handle.split_by_affinity(split.domain)
-        except SyclError as error:
-            return f"its driver refused ({error})"
-        sizes = tuple(child.facts.compute_units for child in children)
-        if not sizes or (counts and sizes != tuple(counts)):
-            return f"its driver answered with children of {list(sizes)} compute units"
+                try:
+                    self._granted[split] = (
+                        handle.split(counts) if counts else handle.split_by_affinity(split.domain)
+                    )
+                except SyclError as error:
+                    raise self._error(split, f"its driver refused ({error})") from None
+        children = self._granted[split]
+        sizes = [child.facts.compute_units for child in children]
+        if not sizes or (counts and sizes != list(counts)):
+            raise self._error(split, f"its driver made children of {sizes} compute units instead")
         return children
 
     def _error(self, split: Split, reason: str) -> PartitionError:
         parent = self._parent
         offers = offered_splits(parent.max_compute_units, parent.split_offers)
         listed = "It offers:\n  " + "\n  ".join(offers) if offers else "It offers no splits."
-        request = str(split) if len(split.sizes) <= 16 else f"{len(split.sizes)} counts"
+        request = (
+            split if len(split.sizes) <= 16 else f"{split._replace(sizes=split.sizes[:4])}+..."
+        )
         return PartitionError(f"cannot split {parent.id} by {request}: {reason}. {listed}")
 
 

@@ -1,7 +1,7 @@
 """Reading selectors and matching them: pure functions, which need no hardware."""
 
 from sycl_widgets.selectors.matching import Record, filter_string, match
-from sycl_widgets.selectors.parsing import parse
+from sycl_widgets.selectors.parsing import MAX_LENGTH, parse
 from sycl_widgets.selectors.syntax import (
     AFFINITY_DOMAINS,
     BACKENDS,
@@ -19,6 +19,7 @@ __all__ = [
     "AFFINITY_DOMAINS",
     "BACKENDS",
     "DEVICE_TYPES",
+    "MAX_LENGTH",
     "NEXT_LEVEL",
     "SPLIT_KINDS",
     "Record",

@@ -20,6 +20,7 @@ _MAX_DOTS = 2
 def read_oneapi(tokens: Tokens) -> tuple[Term, ...]:
     """`[!]backend:device[,device...]`, joined by semicolons."""
     terms: list[Term] = []
+    tokens.skip_all(";")
     while True:
         first = tokens.next
         discard = tokens.skip("!")
@@ -51,11 +52,13 @@ def _read_oneapi_device(tokens: Tokens, backend: str | None, discard: bool) -> T
 
 def read_filter(tokens: Tokens) -> tuple[Term, ...]:
     """`backend:type:number`, each field optional and in any order, joined by commas."""
+    tokens.skip_all(",")
     terms = [_read_filter_fields(tokens)]
     while _continues(tokens, ",", "':', ',' or the end"):
         first, previous = tokens.next, terms[-1]
         term = _read_filter_fields(tokens)
-        if is_bare_number(term) and None not in (previous[0], previous[1], previous.position):
+        is_triple = previous.backend and previous.device_type and previous.position is not None
+        if is_triple and is_bare_number(term):
             raise Mistake(
                 first,
                 "this number is ambiguous: after a comma it counts among all devices, "
@@ -71,8 +74,7 @@ def is_bare_number(term: Term) -> bool:
 
 def _read_filter_fields(tokens: Tokens) -> Term:
     fields: dict[str, str] = {}
-    while tokens.skip(":"):  # the runtime allows empty fields
-        pass
+    tokens.skip_all(":")  # the runtime allows empty fields
     while True:
         token = tokens.next
         if token.is_number:
@@ -90,19 +92,14 @@ def _read_filter_fields(tokens: Tokens) -> Term:
         if field in fields:
             raise Mistake(token, f"the {field} is already '{fields[field]}'; list others after ','")
         fields[field] = value
-        separated = False
-        while tokens.skip(":"):
-            separated = True
-        if not separated or tokens.next.text in (",", *_END_OF_DEVICES):
+        if not tokens.skip_all(":") or tokens.next.text in (",", *_END_OF_DEVICES):
             position = int(fields["number"]) if "number" in fields else None
             return Term(fields.get("back end"), fields.get("type"), position=position)
 
 
 def _continues(tokens: Tokens, separator: str, alternatives: str) -> bool:
     """Whether another item of a list follows. Spare separators do no harm."""
-    separated = False
-    while tokens.skip(separator):
-        separated = True
+    separated = tokens.skip_all(separator)
     if tokens.next.text in _END_OF_DEVICES:
         return False
     if not separated:

@@ -49,7 +49,8 @@ def match(
             if not any(_covers(*discard, address) for discard in discards)
         }
         if found:
-            return [found[address] for address in sorted(found)]
+            # Like the runtime: root by root, and within a root as the terms were written.
+            return [found[address] for address in sorted(found, key=lambda address: address[0])]
     return []
 
 

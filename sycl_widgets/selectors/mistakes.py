@@ -50,30 +50,39 @@ def repairs(text: str, start: int, mistake: Mistake) -> Iterator[str]:
     import unicodedata
 
     token = mistake.token
-    before, after = _tight(text[start : token.start]), _tight(text[token.end :])
+    before = _tight(text[start : token.start] + "_")[:-1]  # keeps a space next to the token
+    after = _tight("_" + text[token.end :])[1:]
     whole = _tight(text[start:])
     if not whole:
         return
     if token.text in _NICKNAMES:
         yield before + _NICKNAMES[token.text] + after
+    if numbered := re.fullmatch(r"([a-z_]+?)_?([0-9]+)", token.text):  # gpu1
+        yield f"{before}{numbered[1]}:{numbered[2]}{after}"
     for word in difflib.get_close_matches(token.text, mistake.words):
         yield before + word + after
-    if numbered := re.fullmatch(r"([a-z_]+?)_?([0-9]+)", token.text):
-        yield f"{before}{numbered[1]}:{numbered[2]}{after}"
     if token.is_number and (fields := re.search(r"([\w-]+:[\w-]+:)[0-9]+,$", before)):
         rest = re.sub(r",(?=[0-9])", f",{fields[1]}", f",{token.text}{after}")
         yield before.removesuffix(",") + rest
-    yield _tight(unicodedata.normalize("NFKC", text[start:]))
-    yield ":".join(re.sub(f"[{STRAY}]", " ", text[start:]).split())
-    if not token.text:
+    if not token.text:  # a path without its last child
         yield whole.removesuffix("/") + "/0"
+    # A table's row or a repr, which begin with an id.
+    if shown := re.match(r"(?:<device )?(\w+:[0-9]\S*?)[ :][cg]pu[ ,]", whole):
+        yield shown[1]
+    # The retired variable's numbers count within the back end, as the new one's do.
+    if retired := re.fullmatch(r"(?:export )?sycl_device_filter=(\D*|\w+:\w+:[0-9]+)", whole):
+        yield re.sub(r":\w+:(?=[0-9])", ":", retired[1])
+    yield unicodedata.normalize("NFKC", whole)
+    for separator in "_:,=":
+        yield whole.replace(" ", separator)
     yield whole.replace(";", ",")
+    yield re.sub(r"/(?=numa|next|l[1-4])", "/affinity=", whole)
     yield _as_oneapi(whole)
-    yield re.sub(r"^sycl_device_filter=", "", whole)
 
 
 def _tight(text: str) -> str:
-    return re.sub(f"[{STRAY}]", "", text).lower()
+    """In lower case, with no spaces or quotes but one space where they part two words."""
+    return re.sub(r" (?!\w)|(?<!\w) ", "", re.sub(f"[{STRAY}]+", " ", text)).lower()
 
 
 def _as_oneapi(text: str) -> str:

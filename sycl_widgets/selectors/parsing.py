@@ -78,8 +78,9 @@ def _read_devices(text: str, tokens: Tokens) -> tuple[tuple[Term, ...], ...]:
         except Mistake as mistake:
             mistakes.append((tokens.index, mistake))
     if not readings:
-        # The grammar that got further is the one that was meant. On a tie, filter strings allow more.
-        raise max(reversed(mistakes), key=lambda reached: reached[0])[1]
+        # The grammar that got further was meant. At the very start, filter strings allow more.
+        (oneapi_reach, oneapi_mistake), (filter_reach, filter_mistake) = mistakes
+        raise oneapi_mistake if oneapi_reach >= max(filter_reach, 1) else filter_mistake
     tokens.index = end
     if len(readings) == 2 and (
         "*" in text[: tokens.next.start] or any(map(is_bare_number, readings[1]))

@@ -59,6 +59,13 @@ class Tokens:
         """Take the next token if it is `text`."""
         return self.next.text == text and bool(self.take())
 
+    def skip_all(self, text: str) -> bool:
+        """Take a run of `text`, and say whether there was one."""
+        start = self.index
+        while self.skip(text):
+            pass
+        return self.index > start
+
     def require(self, text: str, purpose: str) -> None:
         if not self.skip(text):
             raise self.expected(f"'{text}' {purpose}")
