@@ -49,6 +49,21 @@ inline const Names<sycl::aspect> &names_of(sycl::aspect) {
   return names;
 }
 
+inline const Names<sycl::ext::oneapi::experimental::architecture> &names_of(
+    sycl::ext::oneapi::experimental::architecture) {
+  using Architecture = sycl::ext::oneapi::experimental::architecture;
+  static const Names<Architecture> names = {
+#define __SYCL_ARCHITECTURE(name, number) {Architecture::name, #name},
+#define __SYCL_ARCHITECTURE_ALIAS(name, number)
+#define __SYCL_ARCHITECTURE_CONDITIONAL(name, number, guard) __SYCL_ARCHITECTURE(name, number)
+#include <sycl/ext/oneapi/experimental/device_architecture.def>
+#undef __SYCL_ARCHITECTURE
+#undef __SYCL_ARCHITECTURE_ALIAS
+#undef __SYCL_ARCHITECTURE_CONDITIONAL
+  };
+  return names;
+}
+
 inline PyObject *to_python(const std::string &text) {
   return PyUnicode_DecodeUTF8(text.data(), text.size(), "replace");
 }

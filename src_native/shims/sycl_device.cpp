@@ -59,6 +59,7 @@ const struct Query {
     {"backend", backend_name},
     CORE(name), CORE(vendor), CORE(vendor_id), CORE(device_type), CORE(version),
     CORE(driver_version), CORE(backend_version), CORE(profile), CORE(is_available),
+    {"architecture", answer<oneapi::architecture>},
     PLATFORM(name), PLATFORM(vendor), PLATFORM(version),
     CORE(max_compute_units), CORE(max_clock_frequency), CORE(address_bits),
     CORE(global_mem_size), CORE(max_mem_alloc_size), CORE(global_mem_cache_type),

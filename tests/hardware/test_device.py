@@ -39,6 +39,7 @@ def test_info_agrees_with_dpctl():
     shared["default_selector_score"] %= 1000
     shared["name"] = shared["name"].strip()
     assert {name: info[name] for name in shared} == shared
+    assert info["architecture"].startswith(("x86_64", "intel_cpu"))
     assert info["sub_group_sizes"] == theirs.sub_group_sizes
     assert {"cpu", "fp64", "usm_device_allocations"} <= cpu.aspects == set(info["aspects"])
 
