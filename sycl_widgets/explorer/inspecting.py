@@ -35,7 +35,9 @@ def compare(ids: list[str]) -> dict[str, object]:
 
 def _comparable(device: Device) -> dict[str, tuple[str, str]]:
     """For each label, this device's text and the text for a device that lacks the entry."""
-    facts = [fact for section in describe_info(device) for fact in section["facts"]]
+    # Serial numbers always differ, so they come after the figures that tell something.
+    identity, *sections = describe_info(device)
+    facts = [fact for section in (*sections, identity) for fact in section["facts"]]
     skipped = ("id", "name", *_FEATURE_LISTS)
     entries = {f["label"]: (f["text"], "not reported") for f in facts if f["key"] not in skipped}
     for fact in facts:

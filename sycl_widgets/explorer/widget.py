@@ -44,9 +44,7 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
     _esm = traitlets.Unicode(bundle.script()).tag(sync=True)
     _css = traitlets.Unicode(bundle.style_sheet()).tag(sync=True)
 
-    value = traitlets.Union([traitlets.Unicode(), traitlets.Instance(Device)], allow_none=True).tag(
-        sync=True
-    )
+    value = traitlets.Any().tag(sync=True)
     group = _GroupTrait().tag(sync=True, to_json=lambda group, _: [d.id for d in group])
     flat = traitlets.Bool().tag(sync=True)
     description = traitlets.Unicode()  # `interact` names its controls through this
@@ -57,7 +55,11 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
     _measured = traitlets.Dict().tag(sync=True)
 
     def __init__(
-        self, selector: DeviceGroup | Device | str | None = None, *, flat: bool = False, **traits: Any
+        self,
+        selector: DeviceGroup | Device | str | None = None,
+        *,
+        flat: bool = False,
+        **traits: Any,
     ) -> None:
         # First, so that a bad selector raises before any comm is open.
         description = views.describe_tree(selector, flat)
@@ -137,7 +139,7 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         except SyclError as refusal:
             answer = {"error": str(refusal)}
         finally:
-            self.send({"ticket": message["ticket"], "answer": answer})
+            self.send({"ticket": message.get("ticket"), "answer": answer})
 
     def _show_measured(self, state: dict[str, object]) -> None:
         self._measured = state

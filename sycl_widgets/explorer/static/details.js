@@ -6,7 +6,8 @@ import { latestOnly } from "./requests.js";
 
 function drawFact({ label, text, items }) {
   const value = items ? items.map((item) => h("code", "sw-chip", {}, item)) : [text];
-  return h("div", items ? "sw-wide" : "", {}, h("dt", "", {}, label), h("dd", "", {}, ...value));
+  const cells = [h("span", "sw-term", {}, label), h("span", "sw-value", {}, ...value)];
+  return h("div", items ? "sw-fact sw-wide" : "sw-fact", {}, ...cells);
 }
 
 /** The fact, or the part of its list, that has all the `words`. */
@@ -30,8 +31,7 @@ export function detailsPane({ ask, tree }) {
     const drawn = sections.flatMap(({ title, facts }) => {
       const found = facts.flatMap((fact) => narrow(fact, title, words));
       if (!found.length) return [];
-      const entries = h("dl", "", {}, ...found.map(drawFact));
-      return h("div", "sw-section", {}, h("div", "sw-caption", {}, title), entries);
+      return h("div", "sw-section", {}, h("div", "sw-caption", {}, title), ...found.map(drawFact));
     });
     list.replaceChildren(...(drawn.length ? drawn : [hint("No property matches.")]));
   }

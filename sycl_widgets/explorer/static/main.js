@@ -18,22 +18,11 @@ function keepFromNotebook(event) {
   if (!saves) event.stopPropagation();
 }
 
-function columnHeads() {
-  return h(
-    "div",
-    "sw-row sw-head",
-    { "aria-hidden": true },
-    h("span", "sw-title", {}, "Device"),
-    h("span", "sw-id", {}, "Id"),
-    h("span", "sw-units", {}, "Compute units"),
-    h("span", "sw-memory", {}, "Memory"),
-  );
-}
-
 function render({ model, el }) {
   const tree = new Tree();
-  const context = { model, tree, ask: connect(model) };
   const root = h("div", "sw-explorer", { onkeydown: keepFromNotebook });
+  const ask = connect(model, (waiting) => root.classList.toggle("sw-waiting", waiting));
+  const context = { model, tree, ask };
   const empty = h("pre", "sw-empty");
 
   follow(model, ["_listing"], () => {
@@ -62,13 +51,12 @@ function render({ model, el }) {
     details: () => panes.open("Details"),
   });
 
-  tree.addEventListener("open", ({ detail }) => context.ask("split", { selector: detail }));
+  tree.addEventListener("open", ({ detail }) => ask("split", { selector: detail }));
 
   root.append(
     h("div", "sw-toolbar", {}, search.element, layout.element),
     search.verdict,
-    columnHeads(),
-    tree.element,
+    tree.scroller,
     empty,
     selection.element,
     recipeBar(context),
@@ -76,7 +64,7 @@ function render({ model, el }) {
   );
   el.classList.add("sw-host");
   el.append(root);
-  context.ask("shown");
+  model.send({ request: "shown", parameters: {} });
 }
 
 export default { render };

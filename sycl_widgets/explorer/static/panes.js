@@ -34,8 +34,9 @@ export function paneBar({ model, tree }, panes) {
     untick.textContent = `Clear ${length} ticked`;
     refresh();
   });
-  const element = h("div", "sw-panes", {}, h("div", "sw-tabs", {}, ...buttons, untick), body);
-  return { element, open };
+  const wait = h("span", "sw-wait sw-hint", {}, "Waiting for the kernel…");
+  const tabs = h("div", "sw-tabs", {}, ...buttons, wait, untick);
+  return { element: h("div", "sw-panes", {}, tabs, body), open };
 }
 
 /** The heading of a pane about one device. */

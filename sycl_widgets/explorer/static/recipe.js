@@ -13,8 +13,8 @@ async function copy(code) {
 }
 
 function copyable({ label, text, absent }) {
-  const term = h("dt", "", {}, label);
-  if (!text) return h("div", "", {}, term, h("dd", "sw-absent", {}, absent));
+  const term = h("div", "sw-term", {}, label);
+  if (!text) return h("div", "", {}, term, h("div", "sw-value sw-absent", {}, absent));
   const code = h("code", "", {}, text);
   const copier = button("sw-icon sw-icon-copy", {
     title: "Copy",
@@ -25,11 +25,11 @@ function copyable({ label, text, absent }) {
       setTimeout(() => copier.classList.remove("sw-copied"), COPIED_MS);
     },
   });
-  return h("div", "", {}, term, h("dd", "", {}, code, copier));
+  return h("div", "", {}, term, h("div", "sw-value", {}, code, copier));
 }
 
 export function recipeBar({ model }) {
-  const element = h("dl", "sw-recipe");
+  const element = h("div", "sw-recipe");
   follow(model, ["_recipe"], () => element.replaceChildren(...model.get("_recipe").map(copyable)));
   return element;
 }

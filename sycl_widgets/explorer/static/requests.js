@@ -1,6 +1,7 @@
 // Questions to the Python side. An answer is a plain object, with `error` set on a refusal.
 
-export function connect(model) {
+/** `onWait` hears whether any question is unanswered, as during a cell that blocks the kernel. */
+export function connect(model, onWait) {
   // Every view of a model hears every answer, those meant for other browser tabs too.
   const view = Math.random().toString(36).slice(2);
   const waiting = new Map();
@@ -9,12 +10,14 @@ export function connect(model) {
   model.on("msg:custom", ({ ticket, answer }) => {
     waiting.get(ticket)?.(answer);
     waiting.delete(ticket);
+    onWait(waiting.size > 0);
   });
 
   return (request, parameters = {}) =>
     new Promise((resolve) => {
       const ticket = `${view}-${count++}`;
       waiting.set(ticket, resolve);
+      onWait(true);
       model.send({ ticket, request, parameters });
     });
 }

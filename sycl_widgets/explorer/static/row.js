@@ -63,3 +63,15 @@ export function drawRow(row) {
   if (row.unusable) element.append(h("span", "sw-reason", {}, `Cannot run kernels: ${row.unusable}`));
   return element;
 }
+
+export function columnHeads() {
+  return h(
+    "div",
+    "sw-row sw-head",
+    { "aria-hidden": true },
+    h("span", "sw-title", {}, "Device"),
+    h("span", "sw-id", {}, "Id"),
+    h("span", "sw-units", {}, "Compute units"),
+    h("span", "sw-memory", {}, "Memory"),
+  );
+}

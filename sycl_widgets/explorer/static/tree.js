@@ -1,10 +1,11 @@
 // The tree: its rows, which of them are folded away, and the cursor that the panes follow.
 
 import { h } from "./dom.js";
-import { drawRow } from "./row.js";
+import { columnHeads, drawRow } from "./row.js";
 
 export class Tree extends EventTarget {
   element = h("div", "sw-tree", { role: "tree", "aria-label": "SYCL devices" });
+  scroller = h("div", "sw-scroller", {}, columnHeads(), this.element);
   /** In drawing order, each `{ key, row, element, parent }`. */
   items = [];
   cursor = null;
@@ -26,7 +27,7 @@ export class Tree extends EventTarget {
     this.#marked.clear();
     this.#applyFolds();
     this.element.replaceChildren(...this.items.map((item) => item.element));
-    this.element.hidden = rows.length === 0;
+    this.scroller.hidden = rows.length === 0;
     const firstDevice = this.items.find((item) => item.row.type === "device");
     this.moveTo(this.find(this.cursor?.key) ?? firstDevice, hadFocus);
     this.dispatchEvent(new Event("draw"));
@@ -65,10 +66,10 @@ export class Tree extends EventTarget {
 
   /** Scrolls the tree alone; `scrollIntoView` would move the notebook too. */
   scrollTo({ element }) {
-    const { scrollTop, clientHeight } = this.element;
+    const { scrollTop, clientHeight } = this.scroller;
     const top = element.offsetTop;
-    if (top < scrollTop || top + element.offsetHeight > scrollTop + clientHeight) {
-      this.element.scrollTop = top - clientHeight / 2;
+    if (top - element.offsetHeight < scrollTop || top + element.offsetHeight > scrollTop + clientHeight) {
+      this.scroller.scrollTop = top - clientHeight / 2;
     }
   }
 

@@ -1,0 +1,27 @@
+import sycl_widgets as sw
+from sycl_widgets.views import describe_info, info_html, info_text
+from tests import simulated_driver
+
+
+def test_every_answer_of_the_driver_is_shown_once():
+    device = sw.Device("cpu")
+    facts = [fact for section in describe_info(device) for fact in section["facts"]]
+    assert sorted(fact["key"] for fact in facts) == sorted([*device.info, "splits_on_offer"])
+    text, html = info_text(device), info_html(device)
+    assert all(fact["label"] in text and fact["label"] in html for fact in facts)
+
+
+def test_units_and_odd_names():
+    texts, html = simulated_driver.run(
+        """
+        from sycl_widgets.views import describe_info, info_html
+        device = sw.Device("opencl:0")
+        facts = [fact for section in describe_info(device) for fact in section["facts"]]
+        result = {fact["label"]: fact["text"] for fact in facts}, info_html(device)
+        """,
+        simulated_driver.ODD_NAMES,
+    )
+    assert texts["Global memory size"] == "16 GiB"
+    assert texts["Max clock frequency"] == "1.6 GHz"
+    assert texts["Is available"] == "yes"
+    assert "<img" not in html and "&lt;img" in html
