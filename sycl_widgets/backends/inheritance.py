@@ -14,6 +14,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from sycl_widgets.backends.libraries import already_loaded, drivers_were_listed
+
 SELECTOR_VARIABLE = "ONEAPI_DEVICE_SELECTOR"
 CUDA_VARIABLE = "CUDA_VISIBLE_DEVICES"
 RECORD_VARIABLE = "SYCL_WIDGETS_SELECTION"
@@ -28,8 +30,8 @@ class Start(NamedTuple):
     """What the variables held before the parent's selection changed them."""
     inherited_id: str | None
     """The parent's selection."""
-    enumerated_elsewhere: bool
-    """Whether another library had already started the SYCL runtime."""
+    too_late_to_inherit: bool
+    """Whether another library had listed the devices while they were still narrowed."""
 
 
 def write_variables(values: Mapping[str, str | None]) -> None:
@@ -39,15 +41,6 @@ def write_variables(values: Mapping[str, str | None]) -> None:
             os.environ.pop(name, None)
         else:
             os.environ[name] = value
-
-
-def is_loaded(library: str) -> bool:
-    """Whether this process has a shared library open already."""
-    try:
-        ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
-    except OSError:
-        return False
-    return True
 
 
 def make_record(device_id: str, narrowed: Mapping[str, str]) -> str:
@@ -82,14 +75,21 @@ def _read_record(text: str) -> tuple[dict[str, str | None], str | None]:
 @functools.cache
 def start() -> Start:
     """Settle, on first use, which devices this process sees."""
-    # libsycl opens this library when it first looks for devices, and it never looks again.
-    enumerated_elsewhere = is_loaded("libur_loader.so.0")
     record = os.environ.get(RECORD_VARIABLE)
-    undo, inherited_id = _read_record(record) if record and not enumerated_elsewhere else ({}, None)
+    undo, inherited_id = _read_record(record) if record else ({}, None)
+    # A driver reads its variable only once, so for one that has started it is too late to undo.
+    too_late = bool(undo) and (drivers_were_listed() or (CUDA_VARIABLE in undo and _cuda_started()))
+    if too_late:
+        undo, inherited_id = {}, None
     restrictions = {
         name: undo.get(name, os.environ.get(name)) for name in (SELECTOR_VARIABLE, CUDA_VARIABLE)
     }
-    return Start(restrictions, undo, inherited_id, enumerated_elsewhere)
+    return Start(restrictions, undo, inherited_id, too_late)
+
+
+def _cuda_started() -> bool:
+    driver = already_loaded("libcuda.so.1")
+    return driver is not None and driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0
 
 
 @contextmanager

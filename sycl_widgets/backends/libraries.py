@@ -94,6 +94,19 @@ def driver_list() -> str:
     return os.pathsep.join(named)
 
 
+def already_loaded(library: str) -> ctypes.CDLL | None:
+    """A shared library, if this process has it open."""
+    try:
+        return ctypes.CDLL(library, mode=os.RTLD_NOLOAD)
+    except OSError:
+        return None
+
+
+def drivers_were_listed() -> bool:
+    """Whether anyone in this process has looked for devices, judged by what that loads."""
+    return any(map(already_loaded, ("libur_adapter_level_zero.so.0", str(cpu_driver()))))
+
+
 def load_runtime() -> None:
     """Make the runtime importable and its CPU visible. Call before importing `_native.sycl_*`.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from sycl_widgets import selection
-from sycl_widgets.backends import libraries
+from sycl_widgets.backends import inheritance, libraries
 from sycl_widgets.doctor import visibility
 from sycl_widgets.doctor.drivers import check_drivers
 from sycl_widgets.doctor.findings import Finding, Report
@@ -33,10 +33,13 @@ def examine() -> Report:
         runtime_error = str(error)
     listed = [Sighting.of(device) for device in roots]
     fresh = survey() or Survey(listed, listed)
+    expected = fresh.roots
+    if inheritance.start().restrictions[inheritance.SELECTOR_VARIABLE] is not None:
+        expected = (survey(keep_selector=True) or Survey(listed, listed)).roots
 
     findings = [
-        *visibility.check_selector(listed, runtime_error, fresh),
-        *visibility.check_start(listed, fresh),
+        *visibility.check_selector(expected, runtime_error, fresh),
+        *visibility.check_start(listed, expected),
         *check_drivers(),
         *check_gpus({seen.vendor for seen in fresh.roots if seen.device_type == "gpu"}),
         *_check_devices(roots),

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from sycl_widgets.backends import inheritance
-from sycl_widgets.backends.inheritance import CUDA_VARIABLE, RECORD_VARIABLE, SELECTOR_VARIABLE
+from sycl_widgets.backends.inheritance import CUDA_VARIABLE, SELECTOR_VARIABLE
 from sycl_widgets.doctor.findings import Finding
 from sycl_widgets.errors import SelectorError
 from sycl_widgets.selection.unrestricted import Sighting, Survey
@@ -20,51 +20,36 @@ _RESTART = "then restart Jupyter, or the program"
 
 
 def check_selector(
-    listed: Sequence[Sighting], runtime_error: str | None, fresh: Survey
+    expected: Sequence[Sighting], runtime_error: str | None, fresh: Survey
 ) -> Iterator[Finding]:
-    """`runtime_error` is what the runtime said if it refused to list anything."""
+    """`expected` is what a fresh process lists under the selector, and `fresh` without it."""
     restriction = inheritance.start().restrictions[SELECTOR_VARIABLE]
     if restriction is None:
         return
     setting = f"{SELECTOR_VARIABLE}={restriction[:200]!r}"
-    meant = ";".join(seen.id for seen in fresh.allowed)
-    cure = f"Set it to {meant!r} or unset it" if meant else "Correct or unset it"
-    if fault := _syntax_error(restriction) or runtime_error:
-        yield Finding(f"{setting} is malformed: {fault}", f"{cure}, {_RESTART}.", not listed)
-    elif fresh.allowed and not listed and not inheritance.start().enumerated_elsewhere:
-        yield Finding(
-            f"{setting} is malformed: the SYCL runtime does not know that spelling, and lists "
-            "nothing.",
-            f"{cure}, {_RESTART}.",
-        )
+    fault = _syntax_error(restriction) or runtime_error
+    if not fault and not all(any(map(seen.looks_like, expected)) for seen in fresh.allowed):
+        fault = "spelled this way, the SYCL runtime leaves out devices that it names."
+    if fault:
+        meant = ";".join(seen.id for seen in fresh.allowed)
+        cure = f"Set it to {meant!r} or unset it" if meant else "Correct or unset it"
+        yield Finding(f"{setting} is malformed: {fault}", f"{cure}, {_RESTART}.")
     elif hidden := [root for root in fresh.roots if not _any_part_of(root, fresh.allowed)]:
         yield Finding(
-            f"{setting} hides {'these devices' if listed else 'every device'}:\n{_table(hidden)}",
+            f"{setting} hides {'these devices' if expected else 'every device'}:\n{_table(hidden)}",
             f"Unless a scheduler set it, unset it or name more devices in it, {_RESTART}.",
-            is_problem=not listed,
+            is_problem=not expected,
         )
 
 
-def check_start(listed: Sequence[Sighting], fresh: Survey) -> Iterator[Finding]:
+def check_start(listed: Sequence[Sighting], expected: Sequence[Sighting]) -> Iterator[Finding]:
     """Devices that this process lacks only because of when its list was made."""
-    start = inheritance.start()
-    missing = [seen for seen in fresh.allowed if not any(map(seen.looks_like, listed))]
-    early = "Another library, such as dpctl or dpnp, listed devices before sycl_widgets was loaded"
-    if start.enumerated_elsewhere and missing:
+    if missing := [seen for seen in expected if not any(map(seen.looks_like, listed))]:
         yield Finding(
-            f"{early}, and the list is made only once. It lacks:\n{_table(missing)}",
+            "The runtime lists its devices only once, and it did so too early: another library, "
+            "such as dpctl or dpnp, asked before sycl_widgets was loaded, or a driver has been "
+            f"installed since. A fresh process also has:\n{_table(missing)}",
             "Restart the kernel, and run `%load_ext sycl_widgets` or `import sycl_widgets` first.",
-        )
-    elif start.enumerated_elsewhere and _narrowed_by_parent():
-        yield Finding(
-            f"{early}, so this process sees only its parent's selection, under a new id.",
-            "Call `sw.devices()` before using that library.",
-            is_problem=False,
-        )
-    elif missing and start.restrictions[SELECTOR_VARIABLE] is None:
-        yield Finding(
-            f"Drivers have changed since this process listed them. It lacks:\n{_table(missing)}",
-            "Restart the kernel.",
         )
 
 
@@ -88,11 +73,6 @@ def check_other_variables(is_selected: bool) -> Iterator[Finding]:
                 "Use %sycl_select, or set it before sycl_widgets is loaded.",
                 is_problem=False,
             )
-
-
-def _narrowed_by_parent() -> bool:
-    start = inheritance.start()
-    return RECORD_VARIABLE in os.environ and start.restrictions[SELECTOR_VARIABLE] is not None
 
 
 def _restriction(name: str, value: str, effect: str) -> Finding:

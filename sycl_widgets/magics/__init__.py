@@ -61,7 +61,8 @@ def _list_devices() -> None:
 def _register(shell: InteractiveShell, magics: Magics, undo: ExitStack) -> None:
     manager = shell.magics_manager
     manager.register(magics)
-    undo.callback(shell.configurables.remove, magics)
+    configurables: list[Any] = shell.configurables
+    undo.callback(configurables.remove, magics)
     undo.callback(manager.registry.pop, type(magics).__name__, None)
     for kind, by_name in magics.magics.items():
         for name in by_name:

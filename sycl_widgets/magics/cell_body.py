@@ -85,7 +85,8 @@ def _compile(shell: InteractiveShell, body: str) -> list[CodeType]:
     with shell.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if shell.autoawait else 0):
         parts = [shell.compile(module, name, "exec")]
         if last is not None:
-            parts.append(shell.compile(ast.Expression(last.value), name, "eval"))
+            expression: Any = ast.Expression(last.value)
+            parts.append(shell.compile(expression, name, "eval"))
     return parts
 
 

@@ -33,8 +33,10 @@ class MagicCompleter:
             return {"completions": []}
         fragment, kind, candidates = found
         matches = [word for word in candidates if word.lower().startswith(fragment.lower())]
+        # Given no match at all, IPython would go on to offer every Python name.
+        words = dict.fromkeys(matches or [fragment])
         return {
-            "completions": [SimpleCompletion(word, type=kind) for word in dict.fromkeys(matches)],
+            "completions": [SimpleCompletion(word, type=kind) for word in words],
             "matched_fragment": fragment,
             "suppress": True,
             "ordered": True,
@@ -65,7 +67,7 @@ def _complete(parser: ArgumentParser, line: str) -> tuple[str, str, list[str]] |
         return None  # In the middle of a statement or a file name.
     if word.startswith("-") or (has_positional and not word):
         return word, "param", option_names(parser)
-    return selector and _complete_value(selector, word)
+    return None if selector is None else _complete_value(selector, word)
 
 
 def _complete_value(action: Action, word: str) -> tuple[str, str, list[str]] | None:

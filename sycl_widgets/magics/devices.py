@@ -1,5 +1,8 @@
 """The magics that list, select, split, describe and diagnose devices."""
 
+# IPython's argument decorators have no annotations.
+# mypy: disable-error-code="untyped-decorator"
+
 from __future__ import annotations
 
 import re

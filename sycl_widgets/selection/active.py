@@ -18,6 +18,11 @@ from sycl_widgets.selection import children
 # The innermost `using` device, linked to the blocks around it.
 _Override: TypeAlias = "tuple[Device, _Override] | None"
 
+_TOO_LATE_TO_INHERIT = (
+    "another library listed the devices first, so this process sees only the device that its "
+    "parent selected, whole and under a new id. Call sw.devices() before using that library."
+)
+
 _override: ContextVar[_Override] = ContextVar("sycl_widgets.using", default=None)
 _selected: Device | None = None
 _active: Device | None = None  # The selected device, or the default once it has been asked for.
@@ -141,4 +146,6 @@ def _start_on_inherited() -> None:
                 message = f"the parent process selected {inherited_id}, but here {error}"
                 warnings.warn(message, SyclWarning, stacklevel=2)
             children.export(_selected)
+        elif start.too_late_to_inherit:
+            warnings.warn(_TOO_LATE_TO_INHERIT, SyclWarning, stacklevel=2)
         _started = True

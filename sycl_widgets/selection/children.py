@@ -24,8 +24,10 @@ _told_about: set[RuntimeName | None] = set()
 def export(device: Device | None) -> None:
     """Point child processes at a device. None puts back what the selection displaced."""
     global _exported_device
-    previous = _exported_device
-    if device is not None and previous is not None and (changes := _changes(previous, device)):
+    changes = None
+    if device is not None and _exported_device is not None and _is_intact():
+        changes = _changes(_exported_device, device)
+    if changes is not None:
         for name, value in changes:
             os.environ[name] = _written[name] = value
     else:
@@ -57,28 +59,38 @@ def take_caveat(device: Device) -> str | None:
     )
 
 
+def narrowing_for(selector: str) -> dict[str, str]:
+    """The variables that leave a child with just the device of that name."""
+    backend, _, number = selector.partition(":")
+    if backend != "cuda":
+        return {SELECTOR_VARIABLE: selector}
+    # CUDA programs heed only their own variable, and it makes the GPU their number 0.
+    visible = inheritance.start().restrictions[CUDA_VARIABLE]
+    gpu = number if visible is None else visible.split(",")[int(number)].strip()
+    return {CUDA_VARIABLE: gpu, SELECTOR_VARIABLE: "cuda:0"}
+
+
 @functools.cache
 def _variables_for(device: Device) -> dict[str, str]:
     selector = child_selector(device)
-    narrowed: dict[str, str] = {}
-    if selector is not None and selector.startswith("cuda:"):
-        # CUDA programs heed only their own variable, and it makes the GPU their number 0.
-        number = int(selector.removeprefix("cuda:").partition(".")[0])
-        visible = inheritance.start().restrictions[CUDA_VARIABLE]
-        narrowed[CUDA_VARIABLE] = str(number) if visible is None else visible.split(",")[number]
-        narrowed[SELECTOR_VARIABLE] = "cuda:0"
-    elif selector is not None:
-        narrowed[SELECTOR_VARIABLE] = selector
+    narrowed = {} if selector is None else narrowing_for(selector)
     return {**narrowed, RECORD_VARIABLE: inheritance.make_record(device.id, narrowed)}
 
 
 @functools.lru_cache(maxsize=4096)
-def _changes(old: Device, new: Device) -> tuple[tuple[str, str], ...]:
+def _changes(old: Device, new: Device) -> tuple[tuple[str, str], ...] | None:
     """The few writes that turn one device's variables into another's, if writes alone can."""
     before, after = _variables_for(old), _variables_for(new)
     if before.keys() != after.keys():
-        return ()
+        return None
     return tuple((name, value) for name, value in after.items() if value != before[name])
+
+
+def _is_intact() -> bool:
+    """Whether nobody has overwritten the variables that choose the device."""
+    if CUDA_VARIABLE in _written and os.environ.get(CUDA_VARIABLE) != _written[CUDA_VARIABLE]:
+        return False
+    return os.environ.get(SELECTOR_VARIABLE) == _written.get(SELECTOR_VARIABLE)
 
 
 def _write(variables: dict[str, str]) -> None:

@@ -71,10 +71,11 @@ def _cell_ended(result: ExecutionResult | None) -> None:
     # and a cancelled `await` ends without a result.
     with _lock:
         cells = _running.get(threading.get_ident(), [])
-        if result is None:
+        info = None if result is None else result.info
+        if info is None:
             cells.clear()
-        elif result.info.raw_cell in cells:
-            while cells.pop() != result.info.raw_cell:
+        elif info.raw_cell in cells:
+            while cells.pop() != info.raw_cell:
                 pass
         if not cells:
             _running.pop(threading.get_ident(), None)

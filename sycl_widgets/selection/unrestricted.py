@@ -46,7 +46,9 @@ class Sighting(NamedTuple):
         )
 
     def looks_like(self, other: Sighting) -> bool:
-        return self[1:] == other[1:]
+        # A fresh process may be allowed other cores than this one, so a CPU's size says nothing.
+        size = other.compute_units if self.device_type == "cpu" else self.compute_units
+        return self._replace(id=other.id, compute_units=size) == other
 
 
 class Survey(NamedTuple):
@@ -55,10 +57,12 @@ class Survey(NamedTuple):
     """What our starting selector names among them, in the order in which the runtime lists it."""
 
 
-def survey() -> Survey | None:
+def survey(keep_selector: bool = False) -> Survey | None:
     """What a fresh process sees, or None if it fails."""
     environment = inheritance.environment_with_same_devices()
-    restriction = environment.pop(inheritance.SELECTOR_VARIABLE, "*:*")
+    restriction = environment.get(inheritance.SELECTOR_VARIABLE, "*:*")
+    if not keep_selector:
+        environment.pop(inheritance.SELECTOR_VARIABLE, None)
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
     try:
         listing = subprocess.run(

@@ -38,7 +38,9 @@ class Kernel:
     """`with Kernel(env={...}) as kernel:`. A variable whose value is None is removed."""
 
     def __init__(self, env=None, cwd=None, arguments=()):
-        environment = {**os.environ, **(env or {})}
+        # Whatever an earlier test selected in this process is none of the kernel's business.
+        unselected = {"ONEAPI_DEVICE_SELECTOR": None, "SYCL_WIDGETS_SELECTION": None}
+        environment = {**os.environ, **unselected, **(env or {})}
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         self.manager = KernelManager()
         self.manager._kernel_spec = KernelSpec(
