@@ -103,7 +103,9 @@ class TestCellForm:
         assert workstation.value(ACTIVE) == "opencl:1"
 
 
-@pytest.mark.parametrize("wait", ["import time; time.sleep(60)", "await asyncio.sleep(60)"])
+@pytest.mark.parametrize(
+    "wait", ["import time; time.sleep(60)", "while True: await asyncio.sleep(0.05)"]
+)
 def test_an_interrupt_restores_the_device(workstation, wait):
     request = workstation.start(f"%%sycl_select opencl:4\nprint('running', flush=True)\n{wait}")
     workstation.wait_for_output(request, "running")

@@ -95,9 +95,9 @@ def test_the_end_of_a_cell_on_a_subshell_is_not_the_end(kernel):
 
 
 def test_a_click_applies_when_an_await_is_interrupted(kernel):
-    request = kernel.start(
-        "await wait_for_click(); print('clicked', flush=True); await asyncio.sleep(60)"
-    )
+    # ipykernel acts on an interrupt only when its event loop next wakes.
+    idle = "while True: await asyncio.sleep(0.05)"
+    request = kernel.start(f"await wait_for_click(); print('clicked', flush=True)\n{idle}")
     kernel.wait_for_output(request, "running")
     click(kernel, "opencl:4")
     kernel.wait_for_output(request, "clicked")
