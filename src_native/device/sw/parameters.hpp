@@ -1,0 +1,160 @@
+// How each kind of parameter is rebuilt from the words that src_native/launch.pyx packs.
+#pragma once
+
+#include <sw/describe.hpp>
+#include <sw/view.hpp>
+#include <sycl/detail/fwd/multi_ptr.hpp>
+
+namespace sycl {
+inline namespace _V1 {
+template <class, int> class local_accessor;
+namespace ext::oneapi::experimental {
+template <class, class> class work_group_memory;
+}
+}  // namespace _V1
+}  // namespace sycl
+
+namespace sw::detail {
+
+// What a parameter is built from: its own words, and what the whole launch shares.
+struct origin {
+  const word *words;
+  SW_LOCAL char *local_memory;
+  SW_GLOBAL report *to;
+
+  // Naming the address space here lets the compiler use it through all of the user's code.
+  template <class T, bool Local> SW_INLINE T *pointer() const {
+    if constexpr (Local) return (T *)(SW_LOCAL T *)(local_memory + words[0]);
+    else return (T *)(SW_GLOBAL T *)words[0];
+  }
+};
+
+struct overrun {
+  word argument, axis, index, extent;
+};
+
+struct unchecked {
+  static constexpr int rank = 0;
+  static constexpr bool local = false;
+  SW_INLINE bool overran() const { return false; }
+  SW_INLINE void blame(overrun &, word) const {}
+};
+
+template <class T> constexpr void describe(text &out, const char *kind, word rank, bool local) {
+  out << "[\"" << kind << "\"," << rank << "," << word(std::is_const_v<T>) << "," << word(local);
+  describe_type<T>(out << ",");
+  out << "]";
+}
+
+template <class T> SW_INLINE T copy_bytes(const void *bytes) {
+  union storage {
+    T value;
+    SW_INLINE storage() {}
+  } copy;
+  __builtin_memcpy((void *)&copy.value, bytes, sizeof(T));
+  return copy.value;
+}
+
+// A value.
+template <class T, bool Local> struct parameter : unchecked {
+  static_assert(!std::is_reference_v<T>,
+                "a kernel cannot change a number in place: write to a sw::view of one element");
+  static_assert(std::is_trivially_copyable_v<T> || is_complex<T>,
+                "a kernel takes numbers, plain structs, pointers and sw::view, but not this type");
+  static constexpr int size = (sizeof(T) + 7) / 8;
+  static constexpr void describe(text &out) { detail::describe<T>(out, "value", 0, false); }
+  SW_INLINE T get(origin from) { return copy_bytes<T>(from.words); }
+};
+
+template <class T, bool Local> struct parameter<T *, Local> : unchecked {
+  static constexpr int size = 1;
+  static constexpr bool local = Local;
+  static constexpr void describe(text &out) { detail::describe<T>(out, "pointer", 0, Local); }
+  SW_INLINE T *get(origin from) { return from.pointer<T, Local>(); }
+};
+
+template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
+  static constexpr int rank = N, size = 1 + N + (SW_SHARDED ? 2 : 0);
+  static constexpr bool local = Local;
+  static constexpr void describe(text &out) { detail::describe<T>(out, "view", N, Local); }
+
+  view_state<T, N> state;
+  trace<N> seen;
+  alignas(T) char spare[sizeof(T)] = {};
+
+  SW_INLINE view<T, N> get(origin from) {
+    state.data = from.pointer<T, Local>();
+    for (int axis = 0; axis < N; ++axis) state.shape[axis] = from.words[1 + axis];
+    state.first_row = SW_SHARDED ? from.words[1 + N] : 0;
+    state.rows = SW_SHARDED ? from.words[2 + N] : state.shape[0];
+    state.seen = &seen;
+    // On a CPU a private spare turns each access into a masked vector load or store. A GPU
+    // needs one in the array's own address space, where its atomics work.
+    if constexpr (SW_CPU || sizeof(T) > report::spare_size) state.spare = (T *)spare;
+    else if constexpr (Local) state.spare = (T *)(SW_LOCAL T *)from.local_memory;
+    else state.spare = (T *)(SW_GLOBAL T *)from.to->spare;
+    return view<T, N>(state);
+  }
+
+  SW_INLINE bool overran() const { return seen.overrun; }
+
+  SW_INLINE void blame(overrun &found, word argument) const {
+#pragma unroll
+    for (int axis = 0; axis < N; ++axis)
+      if (seen.overrun & (seen.largest[axis] >= state.extent(axis)))
+        found = {argument, word(axis), seen.largest[axis] + (axis ? 0 : state.first_row),
+                 state.shape[axis]};
+  }
+};
+
+template <class T, sycl::access::address_space Space, sycl::access::decorated Decorated, bool Local>
+struct parameter<sycl::multi_ptr<T, Space, Decorated>, Local> : unchecked {
+  static constexpr int size = 1;
+  static constexpr bool local = Local || Space == sycl::access::address_space::local_space;
+  static constexpr void describe(text &out) { detail::describe<T>(out, "pointer", 0, local); }
+
+  SW_INLINE auto get(origin from) {
+    using pointer = sycl::multi_ptr<T, Space, Decorated>;
+    using decorated = decltype(pointer().get_decorated());
+    return pointer((decorated)from.pointer<T, local>());
+  }
+};
+
+// Only the runtime can construct the next two classes, so they are copied from their layout.
+template <class T, class Properties, bool Local>
+struct parameter<sycl::ext::oneapi::experimental::work_group_memory<T, Properties>, Local>
+    : unchecked {
+  using element = std::conditional_t<std::extent_v<T> == 0, std::remove_extent_t<T>, T>;
+  using memory = sycl::ext::oneapi::experimental::work_group_memory<T, Properties>;
+  static constexpr int size = 1;
+  static constexpr bool local = true;
+  static constexpr void describe(text &out) { detail::describe<element>(out, "pointer", 0, true); }
+
+  SW_INLINE memory get(origin from) {
+    struct {
+      size_t bytes;
+      SW_LOCAL char *data;
+    } layout{0, from.local_memory + from.words[0]};
+    return copy_bytes<memory>(&layout);
+  }
+};
+
+template <class T, int N, bool Local>
+struct parameter<sycl::local_accessor<T, N>, Local> : unchecked {
+  static constexpr int size = 1 + N + (SW_SHARDED ? 2 : 0);
+  static constexpr bool local = true;
+  static constexpr void describe(text &out) { detail::describe<T>(out, "view", N, true); }
+
+  SW_INLINE auto get(origin from) {
+    struct {
+      size_t range[N], memory_range[N], offset[N];
+      SW_LOCAL char *data;
+    } layout{{}, {}, {}, from.local_memory + from.words[0]};
+    for (int axis = 0; axis < N; ++axis)
+      layout.range[axis] = layout.memory_range[axis] = from.words[1 + axis];
+    static_assert(sizeof(layout) == sizeof(sycl::local_accessor<T, N>));
+    return copy_bytes<sycl::local_accessor<T, N>>(&layout);
+  }
+};
+
+}  // namespace sw::detail

@@ -1,0 +1,103 @@
+// sw::view: an array that knows its shape.
+#pragma once
+
+#include <sw/report.hpp>
+#include <sycl/item.hpp>
+
+namespace sw {
+namespace detail {
+
+// What one work-item has asked of one view. It lives in registers: a flag, and the largest index
+// on each axis, cost an inner loop almost nothing, unlike a record written at each access.
+template <int N> struct trace {
+  bool overrun = false;
+  size_t largest[N] = {};
+};
+
+template <class T, int N> struct view_state {
+  T *data;
+  size_t shape[N];
+  size_t first_row, rows;  // the part of axis 0 that `data` holds; all of it unless sharded
+  trace<N> *seen;
+  T *spare;  // takes the accesses that are out of bounds
+
+  SW_INLINE size_t extent(int axis) const { return axis ? shape[axis] : rows; }
+};
+
+}  // namespace detail
+
+template <class T, int N = 1> class view {
+  static_assert(N >= 1 && N <= 8, "a sw::view has 1 to 8 dimensions");
+  template <class, int> friend class view;
+
+public:
+  using value_type = T;
+
+  SW_INLINE explicit view(const detail::view_state<T, N> &state) : state(state) {}
+
+  template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
+  SW_INLINE view(const view<U, N> &other)
+      : state{other.state.data, {},  other.state.first_row, other.state.rows,
+              other.state.seen, other.state.spare} {
+    for (int axis = 0; axis < N; ++axis) state.shape[axis] = other.state.shape[axis];
+  }
+
+  // An axis that the view lacks has length 1.
+  SW_INLINE size_t shape(int axis) const { return axis >= 0 && axis < N ? state.shape[axis] : 1; }
+
+  SW_INLINE size_t size() const {
+    size_t count = 1;
+    for (int axis = 0; axis < N; ++axis) count *= state.shape[axis];
+    return count;
+  }
+
+  // Unchecked, as any pointer is.
+  SW_INLINE T *data() const {
+    static_assert(!SW_SHARDED || N < 0, "a sharded array has no single data() pointer: index it");
+    return state.data;
+  }
+
+  template <class... Index> SW_INLINE T &operator()(Index... index) const {
+    static_assert(sizeof...(Index) == N, "give a sw::view one index for each of its dimensions");
+    static_assert(!(std::is_floating_point_v<Index> || ...), "an index must be an integer");
+    const size_t position[sizeof...(Index) + N] = {static_cast<size_t>(index)...};
+    return at(position);
+  }
+
+  template <class Index> SW_INLINE T &operator[](Index index) const {
+    static_assert(N == 1, "index a sw::view of several dimensions as a(i, j), not a[i][j]");
+    return (*this)(index);
+  }
+
+  template <int D> SW_INLINE T &operator[](sycl::id<D> index) const {
+    static_assert(D == N, "this sycl::id and this sw::view differ in their dimensions");
+    size_t position[N];
+    for (int axis = 0; axis < N; ++axis) position[axis] = index[axis];
+    return at(position);
+  }
+
+  template <int D, bool Offset> SW_INLINE T &operator[](sycl::item<D, Offset> item) const {
+    return (*this)[item.get_id()];
+  }
+
+private:
+  SW_INLINE T &at(const size_t *position) const {
+    size_t offset = 0;
+    bool inside = true;
+#pragma unroll
+    for (int axis = 0; axis < N; ++axis) {
+      const size_t index = position[axis] - (axis ? 0 : state.first_row);
+      offset = offset * state.shape[axis] + index;
+      if constexpr (SW_CHECKED) {
+        inside &= index < state.extent(axis);
+        state.seen->largest[axis] = __builtin_elementwise_max(state.seen->largest[axis], index);
+      }
+    }
+    if constexpr (SW_CHECKED) state.seen->overrun |= !inside;
+    return *(inside ? state.data + offset : state.spare);
+  }
+
+  detail::view_state<T, N> state;
+};
+
+}  // namespace sw

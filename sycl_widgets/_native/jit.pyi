@@ -1,0 +1,14 @@
+import os
+
+_Image = tuple[bytes, list[str], dict[str, dict[str, int | bytes]]]
+
+class FrontEnd:
+    def __init__(self, path: str | os.PathLike[str]) -> None: ...
+    def compile(
+        self,
+        path: bytes,
+        source: bytes,
+        headers: dict[bytes, bytes],
+        options: list[bytes],
+        format: str,
+    ) -> tuple[str, list[_Image] | None]: ...

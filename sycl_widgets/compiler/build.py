@@ -1,0 +1,86 @@
+"""The two steps of a build, each from the cache or else from the worker."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from sycl_widgets.backends.interface import Target
+from sycl_widgets.backends.libraries import runtime_versions
+from sycl_widgets.compiler import jobs
+from sycl_widgets.compiler.cache import cached
+from sycl_widgets.compiler.limits import limit
+from sycl_widgets.compiler.prelude import DEVICE_HEADERS
+from sycl_widgets.compiler.signature import Build, Image
+from sycl_widgets.compiler.source import Source, Variant
+from sycl_widgets.compiler.worker import Worker, WorkerLost
+from sycl_widgets.errors import CompileError
+from sycl_widgets.hardware import Device
+
+T = TypeVar("T")
+
+_worker = Worker()
+
+
+def portable(target: Target) -> Target:
+    """The part of a target that source is compiled for; the rest matters only to the driver."""
+    return replace(target, architecture="")
+
+
+def build(
+    source: Source,
+    target: Target,
+    variant: Variant | None = None,
+    *,
+    device: Device | None = None,
+    force: bool = False,
+) -> Build:
+    """Source to SPIR-V or PTX. `device` is the one that will run it, if that is known."""
+    target = portable(target)
+    device_id = device.root.id if device else None
+    return cached(
+        (source, target, variant, _toolchain()),
+        lambda: _in_worker(jobs.compile_source, source, target, variant, device_id),
+        force=force or not source.cacheable,
+    )
+
+
+def machine_code(image: Image, device: Device, *, force: bool = False) -> bytes:
+    """SPIR-V or PTX to what the device's queue loads."""
+    return cached(
+        (hashlib.sha256(image.code).hexdigest(), device.handle.target, _toolchain()),
+        lambda: _in_worker(jobs.translate, image.code, device.root.id),
+        force=force,
+    )
+
+
+@functools.cache
+def _toolchain() -> str:
+    """Changes with the runtime and with our part of the compiler, but not with their location."""
+    digest = hashlib.sha256(runtime_versions().encode())
+    for path in [
+        *sorted(Path(__file__).parent.glob("*.py")),
+        *sorted(DEVICE_HEADERS.rglob("*.h*")),
+    ]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _in_worker(function: Callable[..., T], *arguments: object) -> T:
+    seconds, mebibytes = limit("SYCL_WIDGETS_COMPILE_SECONDS"), limit("SYCL_WIDGETS_COMPILE_MIB")
+    try:
+        return _worker.call(function, *arguments, seconds=seconds, memory=mebibytes * 2**20)
+    except WorkerLost as lost:
+        message = {
+            "time": f"the compiler was stopped at its limit of {seconds:g} s. Look for endless "
+            "templates or macros, or raise SYCL_WIDGETS_COMPILE_SECONDS.",
+            "memory": f"the compiler was stopped at its limit of {mebibytes:g} MiB. Look for huge "
+            "constant arrays or endless macros, or raise SYCL_WIDGETS_COMPILE_MIB.",
+            "crash": "the compiler crashed on this source; your variables and other kernels are "
+            f"unharmed. Try without the part that you last added.\n{lost.detail}",
+        }[lost.cause]
+        raise CompileError(message) from None

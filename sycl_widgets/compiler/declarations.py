@@ -1,0 +1,141 @@
+"""Finds the kernels that a C++ file declares: names only, as types come from the compiler."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+
+from sycl_widgets.compiler.lexing import blank, code_only
+
+PROPERTY = "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
+
+_MARKER = re.compile(r"\b(?:SYCL_KERNEL|single_task_kernel|nd_range_kernel)\b")
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)", re.MULTILINE)
+_SCOPE = re.compile(r"\s*(?:inline\s+)?(?:namespace|struct|class)\b\s*([\w:]*)[^()]*$")
+_ATTRIBUTE = re.compile(rf"\[\[|\b(?:__attribute__|{PROPERTY})\s*\(")
+_LAUNCH_ATTRIBUTE = re.compile(rf"{PROPERTY}|_group_size|device_has")
+_TYPE_WORDS = re.compile(
+    r"char|short|int|long|float|double|bool|unsigned|const|size_t|__restrict_*"
+)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str  # with its namespaces
+    path: str
+    line: int
+    first_line: int = 0  # these two take in its attributes and parameters
+    last_line: int = 0
+    text: str = ""
+    parameter_names: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()  # those that a kernel's entry point must repeat
+    dimensions: str = "0"  # the C++ expression in a free-function kernel's nd_range_kernel<>
+    template: bool = False
+    defined: bool = True
+
+
+@dataclass
+class Scan:
+    declarations: list[Declaration] = field(default_factory=list)
+    certain: bool = True  # false if macros or #if decide which kernels there are
+    scopes: list[tuple[int, str]] = field(default_factory=lambda: [(0, "")])
+
+    def scope_at(self, line: int) -> str:
+        """The prefix, such as "physics::", of a name declared on that line."""
+        return self.scopes[bisect_right(self.scopes, line, key=lambda scope: scope[0]) - 1][1]
+
+
+def scan(text: str, path: str) -> Scan:
+    found = Scan()
+    code = _without_directives(code_only(text), found)
+    scopes = [""]
+    start = parentheses = 0
+    line = 1
+    for token in re.finditer(r"[(){};]", code):
+        parentheses = max(0, parentheses + (token[0] == "(") - (token[0] == ")"))
+        if parentheses or token[0] == ")":
+            continue
+        head, start = code[start : token.start()], token.end()
+        if _MARKER.search(head):
+            declaration = _parse(head, scopes[-1], path, line, defined=token[0] == "{")
+            if declaration is None:
+                found.certain = False
+            else:
+                found.declarations.append(declaration)
+        line += head.count("\n")
+        if token[0] == "{":
+            scope = _SCOPE.match(head)
+            scopes.append(scopes[-1] + (f"{scope[1]}::" if scope and scope[1] else ""))
+        elif token[0] == "}" and len(scopes) > 1:
+            scopes.pop()
+        if scopes[-1] != found.scopes[-1][1]:
+            found.scopes.append((line, scopes[-1]))
+    return found
+
+
+def _without_directives(code: str, found: Scan) -> str:
+    """Blank the directives, and expand the plain macros that stand for a kernel's marker."""
+    aliases: dict[str, str] = {}
+    conditions: list[int] = []
+    for directive in _DIRECTIVE.finditer(code):
+        word, rest = directive.groups()
+        if word.startswith("if"):
+            conditions.append(directive.end())
+        elif word == "endif" and conditions:
+            found.certain &= not _MARKER.search(code, conditions.pop(), directive.start())
+        elif word == "define" and _MARKER.search(rest):
+            found.certain = False
+            if alias := re.match(r"\s*(\w+)\s(.*)", rest.replace("\\\n", " ")):
+                aliases[alias[1]] = alias[2]
+    code = _DIRECTIVE.sub(lambda directive: blank(directive[0]), code)
+    return re.sub(r"\w+", lambda word: aliases.get(word[0], word[0]), code) if aliases else code
+
+
+def _parse(head: str, scope: str, path: str, line: int, *, defined: bool) -> Declaration | None:
+    ranked = re.search(r"\bnd_range_kernel\s*<([^>]*)>", head)
+    bare, attributes = head, []
+    while attribute := _ATTRIBUTE.search(bare):
+        start = attribute.start()
+        end = _past_brackets(bare, start if attribute[0] == "[[" else attribute.end() - 1)
+        attributes.append(" ".join(bare[start:end].split()))
+        bare = bare[:start] + blank(bare[start:end]) + bare[end:]
+    call = re.search(r"(?:\bvoid\b|\w[\s*&]|>)\s*(?:SYCL_KERNEL\s+)?\b((?:\w+::)*\w+)\s*\(", bare)
+    if call is None:
+        return None
+    end = _past_brackets(bare, call.end() - 1)
+    return Declaration(
+        name=scope + call[1],
+        path=path,
+        line=line + bare.count("\n", 0, call.start(1)),
+        first_line=line,
+        last_line=line + head.count("\n"),
+        text=" ".join(re.sub(r"\b(SYCL_KERNEL|SYCL_EXTERNAL|extern)\b", "", bare[:end]).split()),
+        parameter_names=_parameter_names(bare[call.end() : end - 1]),
+        attributes=tuple(filter(_LAUNCH_ATTRIBUTE.search, attributes)),
+        dimensions=ranked[1] if ranked else "0",
+        template=bool(re.search(r"\btemplate\s*<", bare[: call.start(1)])),
+        defined=defined,
+    )
+
+
+def _past_brackets(text: str, opening: int) -> int:
+    depth = 0
+    for position in range(opening, len(text)):
+        depth += (text[position] in "([") - (text[position] in ")]")
+        if depth == 0:
+            return position + 1
+    return len(text)
+
+
+def _parameter_names(parameters: str) -> tuple[str, ...]:
+    nested = 1
+    while nested:
+        parameters, nested = re.subn(
+            r"<[^<>]*>|\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}", " ", parameters
+        )
+    names = []
+    for parameter in parameters.split(","):
+        name = re.search(r"[\w*&][\s*&]+(\w+)\s*$", parameter.partition("=")[0])
+        names.append(name[1] if name and not _TYPE_WORDS.fullmatch(name[1]) else "")
+    return tuple(names)

@@ -1,0 +1,121 @@
+"""Turns a compiler's log into messages about the user's own lines, and nothing else."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MOST_SHOWN = 10
+
+_LINE = re.compile(
+    r"^\s*(?:(?P<path>[^\n]*?):(?P<line>\d+):(?P<column>\d+): )?"
+    r"(?:fatal )?(?P<severity>error|warning|note): (?P<message>.*)",
+    re.MULTILINE,
+)
+
+
+@dataclass
+class Diagnostic:
+    path: str
+    line: int
+    column: int  # in bytes; 0 for the line as a whole
+    severity: str
+    message: str
+    notes: list[Diagnostic] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class UserFile:
+    name: str
+    text: str
+
+
+def parse_log(log: str) -> list[Diagnostic]:
+    found: list[Diagnostic] = []
+    for match in _LINE.finditer(log):
+        path, line, column, severity, message = match.groups()
+        diagnostic = Diagnostic(
+            os.path.normpath(path or ""), int(line or 0), int(column or 0), severity, message
+        )
+        if severity != "note":
+            found.append(diagnostic)
+        elif found:
+            found[-1].notes.append(diagnostic)
+    return found
+
+
+def errors(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
+    return [d for d in diagnostics if d.severity == "error"]
+
+
+def in_users_terms(
+    diagnostics: Sequence[Diagnostic],
+    files: Mapping[str, UserFile],
+    generated: Mapping[tuple[str, int], tuple[str, int]],
+) -> list[Diagnostic]:
+    """Move each message to the user's line that caused it. `generated` maps our lines to theirs."""
+    theirs, ours = [], {}
+    for diagnostic in diagnostics:
+        places = [diagnostic, *diagnostic.notes]
+        own = [place for place in places if place.path in files]
+        origin = next(filter(None, (generated.get((p.path, p.line)) for p in places)), None)
+        severity, message = diagnostic.severity, _plain(diagnostic.message)
+        if origin and diagnostic.message.startswith("expected '}'") and own:
+            # Our lines follow the user's, so an open brace makes nonsense of them.
+            brace = own[0]
+            return [Diagnostic(brace.path, brace.line, brace.column, "error", "'{' is not closed")]
+        if diagnostic.path in files or (own and not origin):
+            notes = [n for n in own[1:] if "SYCL_KERNEL" not in n.message]
+            theirs.append(
+                Diagnostic(own[0].path, own[0].line, own[0].column, severity, message, notes)
+            )
+        elif severity == "error":
+            ours.setdefault(origin, Diagnostic(*(origin or ("", 0)), 0, severity, message))
+    # Mistakes in the user's lines set off more in ours.
+    return theirs if errors(theirs) else theirs + list(ours.values())
+
+
+def render(diagnostics: Sequence[Diagnostic], files: Mapping[str, UserFile]) -> str:
+    shown = sorted(diagnostics, key=lambda d: d.severity != "error")
+    blocks = list(
+        dict.fromkeys(
+            "\n".join(_render_one(part, files) for part in [diagnostic, *diagnostic.notes[:4]])
+            for diagnostic in shown
+        )
+    )
+    if len(blocks) > MOST_SHOWN:
+        blocks[MOST_SHOWN:] = [f"... and {len(blocks) - MOST_SHOWN} more"]
+    return "\n".join(blocks)
+
+
+def _render_one(diagnostic: Diagnostic, files: Mapping[str, UserFile]) -> str:
+    said = f"{diagnostic.severity}: {_plain(diagnostic.message)}"
+    if diagnostic.path not in files:
+        return said
+    file = files[diagnostic.path]
+    column = f":{diagnostic.column}" if diagnostic.column else ""
+    lines = [f"{file.name}:{diagnostic.line}{column}: {said}"]
+    for text in file.text.split("\n")[diagnostic.line - 1 : diagnostic.line]:
+        before = text.encode()[: max(diagnostic.column - 1, 0)].decode(errors="ignore")
+        start = max(len(before) - 100, 0)
+        lines.append(f"{diagnostic.line:5} | {text[start : start + 160]}")
+        if diagnostic.column:
+            lines.append("      | " + re.sub(r"[^\t]", " ", before[start:]) + "^")
+    return "\n".join(lines)
+
+
+def _plain(message: str) -> str:
+    message = re.sub(r"^static assertion failed due to requirement '.*?': ", "", message)
+    if "'find_entry'" in message:
+        return "a kernel cannot be overloaded, variadic or a non-static member"
+    return message.replace("sw_printf", "printf")
+
+
+def user_files(
+    path: str, name: str, text: str, headers: Sequence[tuple[str, str]]
+) -> dict[str, UserFile]:
+    """The files that messages may point into, by the paths that the compiler knows them under."""
+    return {path: UserFile(name, text)} | {p: UserFile(Path(p).name, t) for p, t in headers}

@@ -1,0 +1,30 @@
+"""The worker's own side: it answers calls until its parent goes."""
+
+from __future__ import annotations
+
+import os
+import resource
+import select
+import threading
+from multiprocessing.connection import Connection
+
+
+def serve(descriptor: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    threading.Thread(target=_end_with_parent, args=(descriptor,), daemon=True).start()
+    connection = Connection(descriptor)
+    while True:
+        function, arguments = connection.recv()
+        try:
+            reply = True, function(*arguments)
+        except Exception as error:
+            reply = False, error
+        connection.send(reply)
+
+
+def _end_with_parent(descriptor: int) -> None:
+    """Even in the middle of work that never ends."""
+    hang_up = select.poll()
+    hang_up.register(descriptor, select.POLLRDHUP)
+    hang_up.poll()
+    os._exit(0)

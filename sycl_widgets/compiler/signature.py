@@ -1,0 +1,51 @@
+"""What a compiler hands back: code, and the signature of each kernel in it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+# A type as src_native/device/sw/describe.hpp spells it: a NumPy code such as "f4",
+# {"row": type} or {"members": [[name, offset, type], ...]}, both with a "size" and an "align",
+# or None where it is unknown, as behind void*.
+Element = Any
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str  # empty if the source gives none
+    kind: Literal["value", "pointer", "view"]
+    element: Element
+    const: bool = False
+    rank: int = 0  # of a view
+    local: bool = False
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    entry: str  # the symbol in the code
+    declaration: str  # as the user wrote it
+    parameters: tuple[Parameter, ...]
+    dimensions: int | None  # 0 for a single task; None if it takes a range of any rank
+    padded: bool = False  # whether it ignores work-items beyond its range
+    packed: bool = False  # whether it has our wrapper, which takes all arguments as one
+    first_axis_fastest: bool = False  # OpenCL's order of dimensions, the reverse of SYCL's
+    group_size: tuple[int, ...] = ()  # the one it requires, in the order of its range
+    sub_group_size: int = 0
+
+
+@dataclass(frozen=True)
+class Image:
+    """Kernels that a driver loads together. They need the same aspects of a device."""
+
+    code: bytes  # SPIR-V or PTX
+    kernels: tuple[Signature, ...]
+    aspects: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Build:
+    images: tuple[Image, ...]
+    templates: tuple[tuple[str, str], ...] = ()  # name and declaration; built on demand
+    warnings: str = ""

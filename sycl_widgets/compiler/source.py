@@ -1,0 +1,117 @@
+"""What is asked of a compiler."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from sycl_widgets.compiler.includes import collect_headers
+from sycl_widgets.errors import CompileError
+
+LANGUAGES = ("sycl", "opencl")
+LARGEST_SOURCE = 8 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    """Everything that decides what a compile gives, so it is the same on any device or host."""
+
+    text: str | bytes  # bytes are SPIR-V
+    lang: str  # "sycl", "opencl" or "spirv"
+    name: str  # what messages call it
+    options: tuple[str, ...] = ()  # each joined to its value: "-DN=4", "-I/absolute/path"
+    checked: bool = True
+    headers: tuple[tuple[str, str], ...] = ()  # the user's own, by absolute path
+    cacheable: bool = True  # false if it may read a file that `headers` lacks
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One kernel of a SYCL source, built another way than with the rest."""
+
+    name: str  # with its template arguments, if it has any
+    local_arguments: tuple[int, ...] = ()
+    sharded: bool = False
+
+
+def make_source(
+    text: str | bytes,
+    *,
+    lang: str = "sycl",
+    options: str | Iterable[str] = (),
+    checked: bool = True,
+    name: str = "source",
+    directory: Path | None = None,
+) -> Source:
+    """Check a request and take a copy of the headers that it includes."""
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"the source must be text, or bytes of SPIR-V, not {type(text).__name__}")
+    _refuse_if_large(len(text), name)
+    if isinstance(text, bytes):
+        return Source(text, "spirv", name)
+    if lang.strip().lower() not in LANGUAGES:
+        raise ValueError(f"lang is 'sycl' or 'opencl', not {lang!r}")
+    if "\0" in text:
+        raise CompileError(f"{name} has NUL characters, as a UTF-16 file does. Save it as UTF-8.")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    flags = _join_values(shlex.split(options) if isinstance(options, str) else options)
+    directory = (directory or Path()).resolve()
+    search = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
+    headers, complete = collect_headers(text, directory, search)
+    if headers or not complete:
+        flags.append(f"-iquote{directory}")
+    return Source(text, lang.strip().lower(), name, tuple(flags), checked, headers, complete)
+
+
+def read_source(
+    path: str | os.PathLike[str],
+    *,
+    lang: str | None = None,
+    options: str | Iterable[str] = (),
+    checked: bool = True,
+) -> Source:
+    """The source in a file. Its suffix tells the language: .spv, .cl, or else SYCL."""
+    file = Path(path).expanduser()
+    try:
+        _refuse_if_large(file.stat().st_size, file.name)
+        with file.open("rb") as stream:
+            data = stream.read(LARGEST_SOURCE + 1)
+    except OSError as error:
+        raise CompileError(f"cannot read {file.absolute()}: {error.strerror}.") from None
+    suffix = file.suffix.lower()
+    return make_source(
+        data if suffix == ".spv" else data.decode("utf-8-sig", "replace"),
+        lang=lang or ("opencl" if suffix == ".cl" else "sycl"),
+        options=options,
+        checked=checked,
+        name=file.name,
+        directory=file.parent,
+    )
+
+
+def _refuse_if_large(size: int, name: str) -> None:
+    if size > LARGEST_SOURCE:
+        raise CompileError(
+            f"{name} is over the limit of {LARGEST_SOURCE >> 20} MiB of source. "
+            "Pass tables of data as arrays."
+        )
+
+
+def _join_values(options: Iterable[str]) -> list[str]:
+    joined = []
+    remaining = iter(options)
+    for option in remaining:
+        if not isinstance(option, str):
+            raise TypeError(f"each option is a string such as '-DN=4', not {option!r}")
+        flag, value = option[:2], option[2:].strip()
+        if flag not in ("-D", "-U", "-I"):
+            joined.append(option)
+            continue
+        value = value or str(next(remaining, ""))
+        if not value:
+            raise CompileError(f"the option {flag} needs a value, as in -DN=4 or -Iinclude.")
+        joined.append(flag + (str(Path(value).expanduser().resolve()) if flag == "-I" else value))
+    return joined

@@ -1,0 +1,182 @@
+"""Compiles SYCL C++ into images. Runs in the worker."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sycl_widgets.backends.interface import Target
+from sycl_widgets.compiler import front_end, wrapper
+from sycl_widgets.compiler.declarations import Declaration, Scan, scan
+from sycl_widgets.compiler.diagnostics import (
+    Diagnostic,
+    errors,
+    in_users_terms,
+    parse_log,
+    render,
+    user_files,
+)
+from sycl_widgets.compiler.lexing import code_only
+from sycl_widgets.compiler.prelude import DEVICE_HEADERS, prelude, words_in
+from sycl_widgets.compiler.signature import Build, Image
+from sycl_widgets.compiler.source import Source, Variant
+from sycl_widgets.errors import CompileError
+
+_ASPECTS = {5: "fp16", 6: "fp64", 27: "atomic64"}
+_OPTIONS = [
+    "-fno-sycl-id-queries-fit-in-int",
+    "-fno-caret-diagnostics",
+    "-ferror-limit=0",
+    "-Wuninitialized",
+]
+
+
+def compile_sycl(source: Source, target: Target, variant: Variant | None) -> Build:
+    unit = _Unit(source, target, variant)
+    declared = unit.declarations()
+    if variant:
+        name = variant.name.partition("<")[0].strip()
+        kernels = [kernel for kernel in declared if kernel.name == name]
+    else:
+        kernels = [kernel for kernel in declared if not kernel.template]
+    diagnostics, raw_images = unit.compile(kernels)
+    if not declared:
+        raise CompileError(
+            f"{source.name} defines no kernel. Mark one like this:\n"
+            "  SYCL_KERNEL void twice(sycl::id<1> i, sw::view<float> x) { x[i] *= 2; }"
+        )
+    images = [_image(raw, kernels, variant) for raw in raw_images]
+    return Build(
+        tuple(image for image in images if image.kernels),
+        tuple((kernel.name, kernel.text) for kernel in declared if kernel.template),
+        render(diagnostics, unit.files),
+    )
+
+
+class _Unit:
+    """The user's files, and the ways to run the compiler over them."""
+
+    def __init__(self, source: Source, target: Target, variant: Variant | None) -> None:
+        assert isinstance(source.text, str)
+        self.source, self.target, self.variant = source, target, variant
+        self.files = user_files(wrapper.SOURCE_PATH, source.name, source.text, source.headers)
+        macros = filter(wrapper.is_user_macro, source.options)
+        texts = [file.text for file in self.files.values()]
+        self.code = code_only("\n".join([*texts, *macros, variant.name if variant else ""]))
+        self.words = words_in(self.code)
+        if not source.cacheable:
+            self.words |= {"assert", "printf"}
+
+    def declarations(self) -> list[Declaration]:
+        scans = {path: scan(file.text, path) for path, file in self.files.items()}
+        found = [kernel for each in scans.values() for kernel in each.declarations]
+        if not self.source.cacheable or not all(each.certain for each in scans.values()):
+            found = [_declaration(name, place, scans) for name, place in self._ask_for_kernels()]
+        by_name: dict[str, Declaration] = {}
+        for kernel in found:
+            if kernel.defined or kernel.name not in by_name:
+                by_name[kernel.name] = kernel
+        return list(by_name.values())
+
+    def _ask_for_kernels(self) -> list[tuple[str, Diagnostic]]:
+        """The compiler names each function that is both defined and declared to be an alias."""
+        body = wrapper.user_code(self.source.options, marker='__attribute__((alias("sw")))')
+        for whole in (False, True):
+            found = errors(parse_log(self._run(body, whole=whole)[0]))
+            names = [
+                re.fullmatch(r"definition '(\w+)' cannot also be an alias", d.message)
+                for d in found
+            ]
+            if all(names):
+                break
+        return [(name[1], place) for name, place in zip(names, found, strict=True) if name]
+
+    def compile(
+        self, kernels: Sequence[Declaration]
+    ) -> tuple[list[Diagnostic], list[front_end.RawImage]]:
+        body = wrapper.user_code(self.source.options) + wrapper.entry_points(kernels, self.variant)
+        generated = {(wrapper.ENTRY_PATH, n): (k.path, k.line) for n, k in enumerate(kernels, 1)}
+        for whole in (False, True):
+            log, images = self._run(body, whole=whole)
+            diagnostics = in_users_terms(parse_log(log), self.files, generated)
+            if images is not None:
+                return diagnostics, images
+            if not self._may_lack_headers(errors(diagnostics)):
+                break
+        if re.search(r"'(cstdint|type_traits|features\.h|bits/.*)' file not found", log):
+            raise CompileError(
+                "the system's C++ headers are missing, and kernels need them. Install g++ "
+                "(on Debian or Ubuntu: apt install g++), or run %sycl_doctor."
+            )
+        raise CompileError(render(diagnostics, self.files) or " ".join(log.split())[:2000])
+
+    def _may_lack_headers(self, found: Sequence[Diagnostic]) -> bool:
+        """False for the common slips that no header can cure, which need not wait for a retry."""
+        if not found:
+            return True
+        if variable := re.match(r"use of undeclared identifier '([a-z]\w*)'", found[0].message):
+            called = re.search(rf"\b{variable[1]}\s*(\(|<\w|::)", self.code)
+            return bool(called) or "using" in self.words or variable[1].endswith("_t")
+        return not re.match(
+            r"expected '[;)}\]]'|'\{' is not|a kernel |.* file not found", found[0].message
+        )
+
+    def _run(self, body: str, *, whole: bool) -> tuple[str, list[front_end.RawImage] | None]:
+        switches = {
+            "SW_CPU": self.target.cpu,
+            "SW_CHECKED": self.source.checked,
+            "SW_SHARDED": bool(self.variant and self.variant.sharded),
+            "SW_CHANNEL": not self.words.isdisjoint({"assert", "printf"}),
+        }
+        options = [
+            *_OPTIONS,
+            *(f"-D{name}={int(on)}" for name, on in switches.items()),
+            f"-isystem{DEVICE_HEADERS}",
+            *([] if whole else [f"-isystem{DEVICE_HEADERS / 'lean'}"]),
+            *(option for option in self.source.options if not wrapper.is_user_macro(option)),
+        ]
+        texts = {path: file.text for path, file in self.files.items()}
+        return front_end.run(
+            prelude(self.words, whole=whole), body, texts, options, self.target.format
+        )
+
+
+def _declaration(name: str, place: Diagnostic, scans: Mapping[str, Scan]) -> Declaration:
+    """What the scan saw where the compiler found a kernel; little if a macro made it."""
+    seen = scans.get(place.path, Scan())
+    for kernel in seen.declarations:
+        is_here = kernel.first_line <= place.line <= kernel.last_line
+        if is_here and kernel.name.rpartition("::")[2] == name:
+            return kernel
+    return Declaration(seen.scope_at(place.line) + name, place.path, place.line)
+
+
+def _image(
+    raw: front_end.RawImage, kernels: Sequence[Declaration], variant: Variant | None
+) -> Image:
+    needs = raw.properties.get("SYCL/device requirements", {})
+
+    def numbers(name: str, code: str) -> list[int]:
+        value = needs.get(name, b"")
+        # A list starts with its length in bits.
+        return (
+            [value]
+            if isinstance(value, int)
+            else [n for (n,) in struct.iter_unpack(code, value[8:])]
+        )
+
+    rank = sum(numbers("work_group_num_dim", "<I")) or 3
+    group_size = tuple(reversed(numbers("reqd_work_group_size_uint64_t", "<Q")[:rank]))
+    sub_group_size = sum(numbers("reqd_sub_group_size", "<I"))
+    signatures = (wrapper.read_signature(symbol, kernels, variant) for symbol in raw.symbols)
+    return Image(
+        raw.code,
+        tuple(
+            replace(s, group_size=group_size, sub_group_size=sub_group_size)
+            for s in signatures
+            if s
+        ),
+        tuple(_ASPECTS[n] for n in numbers("aspects", "<I") if n in _ASPECTS),
+    )

@@ -1,0 +1,122 @@
+"""A process of our own for work that may crash, hang or be interrupted."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sycl_widgets.backends.inheritance import environment_with_same_devices
+
+T = TypeVar("T")
+
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from sycl_widgets.compiler.serve import serve; serve(int(sys.argv[1]))"
+)
+
+
+class WorkerLost(Exception):
+    """The worker is gone, and the next call starts another."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(cause, detail)
+        self.cause = cause  # "time", "memory" or "crash"
+        self.detail = detail  # of a crash: the signal, and the last words
+
+
+class _Process:
+    def __init__(self) -> None:
+        ours, theirs = socket.socketpair()
+        self.output = os.fdopen(os.memfd_create("sycl_widgets worker output"), "rb")
+        with theirs:
+            self.child = subprocess.Popen(
+                [sys.executable, "-c", _START, str(theirs.fileno()), *filter(None, sys.path)],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=self.output,
+                stderr=self.output,
+                env=environment_with_same_devices(),
+                start_new_session=True,  # out of reach of the notebook's interrupts
+            )
+        self.connection = Connection(ours.detach())
+        self.stop = weakref.finalize(
+            self, _stop, os.getpid(), self.child, self.connection, self.output
+        )
+
+    def resident_bytes(self) -> int:
+        return int(Path(f"/proc/{self.child.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    def last_words(self) -> str:
+        status = self.child.wait()
+        ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        self.output.seek(max(os.fstat(self.output.fileno()).st_size - 1000, 0))
+        return f"{ending}\n{self.output.read().decode(errors='replace')}".strip()
+
+
+def _stop(owner: int, child: subprocess.Popen[bytes], *files: Any) -> None:
+    if os.getpid() == owner:
+        child.kill()
+        child.wait()
+    for file in files:
+        file.close()
+
+
+class Worker:
+    """Calls functions, one at a time, in a process that it starts on demand."""
+
+    def __init__(self) -> None:
+        self._process: _Process | None = None
+        self._lock = threading.RLock()
+        self._owner = os.getpid()
+
+    def call(
+        self, function: Callable[..., T], *arguments: object, seconds: float, memory: float
+    ) -> T:
+        """Raises what the function raises, or `WorkerLost` if it crashes or passes a limit."""
+        if self._owner != os.getpid():
+            Worker.__init__(self)  # a forked child must not speak to its parent's worker
+        with self._lock:
+            if self._process is None or self._process.child.poll() is not None:
+                self._process = _Process()
+            process = self._process
+            try:
+                succeeded, outcome = _exchange(process, (function, arguments), seconds, memory)
+            except BaseException:
+                self.stop()
+                raise
+            if process.resident_bytes() > memory / 4:
+                self.stop()  # compilers keep much of what they have allocated
+        if not succeeded:
+            raise outcome
+        result: T = outcome
+        return result
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.stop()
+
+
+def _exchange(process: _Process, request: object, seconds: float, memory: float) -> Any:
+    deadline = time.monotonic() + seconds
+    try:
+        process.connection.send(request)
+        while not process.connection.poll(0.05):
+            if time.monotonic() > deadline:
+                raise WorkerLost("time")
+            if process.resident_bytes() > memory:
+                raise WorkerLost("memory")
+        return process.connection.recv()
+    except (EOFError, ConnectionError):
+        raise WorkerLost("crash", process.last_words()) from None
