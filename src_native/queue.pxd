@@ -28,7 +28,10 @@ cdef class Entry:
 cdef class Queue:
     cdef object __weakref__
     cdef readonly bint shares_host_memory
-    cdef readonly size_t preferred_group_size
+    cdef readonly size_t compute_units
+    # Where the user names no work-group size, we pick a power of two between these.
+    cdef readonly size_t smallest_good_group
+    cdef readonly size_t largest_good_group
     cdef readonly size_t max_local_bytes
     # These two are indexed fastest dimension first, as x, y, z.
     cdef readonly size_t max_local_size[3]
@@ -42,4 +45,4 @@ cdef class Queue:
     cpdef int upload(self, size_t target, size_t source, size_t size) except -1
     cpdef int download(self, size_t target, size_t source, size_t size) except -1
     cdef int launch(self, Entry entry, Geometry *geometry, Argument *arguments, int count) except -1
-    cpdef int wait(self) except -1
+    cpdef int wait(self, double seconds) except -1

@@ -46,14 +46,20 @@ cdef class Queue:
         """Queue a kernel. The arguments are copied before this returns."""
         raise NotImplementedError
 
-    cpdef int wait(self) except -1:
-        """Block, without the GIL, until all queued work is done. Ctrl-C ends the wait."""
+    cpdef int wait(self, double seconds) except -1:
+        """Block, without the GIL, until all queued work is done (1) or the time is up (0).
+
+        `seconds` may be infinite. Ctrl-C ends the wait.
+        """
         raise NotImplementedError
 
-    def mark(self):
-        """Queue a time stamp, and return it for `seconds_between`."""
+    def start_waiting(self):
+        """Say that a wait is coming. A CPU queue reaches its full speed only when waited for."""
+
+    def start_timing(self):
+        """Time each launch from now on, by the device's clock. The caller has waited."""
         raise NotImplementedError
 
-    def seconds_between(self, start, end):
-        """The device's own time between two marks, once the caller has waited."""
+    def stop_timing(self):
+        """The seconds that those launches ran for, in all. The caller has waited."""
         raise NotImplementedError

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+from contextlib import suppress
 
+from sycl_widgets.backends.libraries import load_runtime
 from sycl_widgets.errors import (
     BoundsError,
     CompileError,
@@ -25,6 +27,10 @@ __all__ = [
     "SyclError",
     "SyclWarning",
 ]
+
+# The first library to look for devices fixes the list of drivers, so ours must be on it by then.
+with suppress(SyclError):
+    load_runtime()
 
 # Imported on first use, so that listing devices does not wait for NumPy or IPython.
 _HOMES = {

@@ -76,6 +76,9 @@ class DeviceHandle(Protocol):
     def split_by_affinity(self, domain: str) -> Sequence[DeviceHandle]:
         """The children along one of `split_offers.affinity`. Also made only once."""
 
+    def translate(self, code: bytes) -> bytes:
+        """SPIR-V or PTX to what its queue loads. Called in the compile worker, as it may crash."""
+
     def open_queue(self) -> Queue: ...
 
 

@@ -119,6 +119,11 @@ class SyclHandle:
     def split_by_affinity(self, domain: str) -> list[SyclHandle]:
         return [SyclHandle(child) for child in self.native.split_by_affinity(domain)]
 
+    def translate(self, code: bytes) -> bytes:
+        from sycl_widgets._native.sycl_queue import translate
+
+        return translate(self.native, code)
+
     def open_queue(self) -> Queue:
         from sycl_widgets._native.sycl_queue import SyclQueue
 

@@ -14,10 +14,12 @@ from sycl_widgets import hardware, selection
 from sycl_widgets.backends import inheritance, libraries
 from sycl_widgets.errors import SyclError
 from sycl_widgets.magics.cell_body import AwaitBodies
+from sycl_widgets.magics.cell_end import CellEnd
 from sycl_widgets.magics.completion import MagicCompleter
 from sycl_widgets.magics.devices import DeviceMagics
+from sycl_widgets.magics.kernels import KernelMagics
 
-_MAGICS: tuple[type[Magics], ...] = (DeviceMagics,)
+_MAGICS: tuple[type[Magics], ...] = (DeviceMagics, KernelMagics)
 
 _undo: dict[InteractiveShell, ExitStack] = {}
 
@@ -30,6 +32,9 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
             _register(shell, magics(shell), undo)
         _append(shell.input_transformers_post, AwaitBodies(shell, "sycl_select"), undo)
         _append(shell.Completer.custom_matchers, MagicCompleter(shell), undo)
+        # First, so that a pending click applies only once the cell's kernels are done.
+        shell.events.callbacks["post_run_cell"].insert(0, cell_end := CellEnd(shell))
+        undo.callback(shell.events.unregister, "post_run_cell", cell_end)
         selection.follow_cells(shell)
         _undo[shell] = undo.pop_all()
     _list_devices()

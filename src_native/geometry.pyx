@@ -1,0 +1,198 @@
+"""From the range that a user asks for to the work-groups that a device runs."""
+
+cimport cython
+from cpython.number cimport PyIndex_Check, PyNumber_Index
+from libc.string cimport memset
+
+from sycl_widgets.errors import KernelError
+
+cdef size_t GROUPS_PER_UNIT = 4
+cdef size_t LARGEST_EXACT_GROUP = 256
+
+
+cdef class Range:
+    """A range of work-items in work-groups of a given size; each is a number or up to three."""
+
+    def __init__(self, global_size, local_size):
+        cdef int local_rank
+        self.asked.dimensions = parse_sizes(global_size, self.asked.global_size)
+        local_rank = parse_sizes(local_size, self.asked.local_size)
+        if local_rank != self.asked.dimensions:
+            raise ValueError(
+                f"the global size {global_size} and the local size {local_size} must have the "
+                "same number of dimensions"
+            )
+        if 0 in self.local_size:
+            raise ValueError(f"a work-group cannot be empty, as the local size {local_size} is")
+
+    @property
+    def global_size(self):
+        return as_tuple(self.asked.global_size, self.asked.dimensions)
+
+    @property
+    def local_size(self):
+        return as_tuple(self.asked.local_size, self.asked.dimensions)
+
+    def __repr__(self):
+        return f"sw.nd_range({self.global_size}, {self.local_size})"
+
+    def __reduce__(self):
+        return type(self), (self.global_size, self.local_size)
+
+
+cdef tuple as_tuple(size_t *sizes, int count):
+    return tuple([sizes[axis] for axis in range(count)])
+
+
+cdef size_t parse_size(size) except? 0:
+    if type(size) is not int:
+        if not PyIndex_Check(size) or isinstance(size, bool) or getattr(size, "ndim", 0):
+            hint = "x.size or x.shape" if hasattr(size, "shape") and size.shape else "n or n // 2"
+            raise TypeError(
+                f"a range is one to three integers, such as {hint}, or a sw.nd_range; "
+                f"not {type(size).__name__}"
+            )
+        size = PyNumber_Index(size)
+    if size < 0:
+        raise ValueError(f"a range cannot be negative, as {size} is")
+    if size > 0x3FFFFFFFFFFFFFFF:
+        raise OverflowError(f"a range holds fewer than 2**62 work-items, not {size}")
+    return size
+
+
+cdef int parse_sizes(sizes, size_t *parsed) except -1:
+    cdef double total = 1
+    if not isinstance(sizes, (tuple, list)):
+        parsed[0] = parse_size(sizes)
+        return 1
+    if not 1 <= len(sizes) <= 3:
+        raise ValueError(f"a range has one to three dimensions, not {len(sizes)}")
+    for axis, size in enumerate(sizes):
+        parsed[axis] = parse_size(size)
+        total *= parsed[axis]
+    if total >= 2.0**62:
+        raise OverflowError(f"a range holds fewer than 2**62 work-items, not {sizes}")
+    return len(sizes)
+
+
+cdef int parse_range(sizes, Geometry *asked) except -1:
+    """What stands in the brackets of `kernel[...]`; None for a single task."""
+    memset(asked, 0, sizeof(Geometry))
+    if isinstance(sizes, Range):
+        asked[0] = (<Range>sizes).asked
+    elif sizes is not None:
+        asked.dimensions = parse_sizes(sizes, asked.global_size)
+    return 0
+
+
+@cython.cdivision(True)
+cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fitted) except -1:
+    """Pick or check the work-group size, and round a padded kernel's range up to it."""
+    cdef int axis, rank = asked.dimensions
+    cdef bint padded = signature.padded
+    cdef size_t *size = fitted.global_size
+    cdef size_t *group = fitted.local_size
+    check_rank(rank, signature)
+    fitted[0] = asked[0]
+    if rank == 0:
+        rank = fitted.dimensions = size[0] = group[0] = 1
+    elif signature.group_size:
+        use_required_group(fitted, signature)
+    if signature.first_axis_fastest:
+        size[0], size[rank - 1] = size[rank - 1], size[0]
+        group[0], group[rank - 1] = group[rank - 1], group[0]
+    if group[0] == 0:
+        choose_group(fitted, padded, entry, queue)
+    else:
+        check_group(fitted, signature, entry, queue)
+    for axis in range(rank):
+        size[axis] = (size[axis] + group[axis] - 1) // group[axis] * group[axis]
+        # The first axis of a padded kernel is launched in as many pieces as it takes.
+        if size[axis] // group[axis] > queue.max_groups[rank - 1 - axis] and (axis or not padded):
+            raise KernelError(
+                f"{signature.name}: this device runs at most {queue.max_groups[rank - 1 - axis]} "
+                f"work-groups along the axis of {size[axis]} work-items. Make the groups larger "
+                "on that axis, or make it the last one."
+            )
+    return 0
+
+
+cdef int check_rank(int rank, signature) except -1:
+    name, wanted = signature.name, signature.dimensions
+    if rank == wanted or (wanted is None and rank):
+        return 0
+    if wanted == 0:
+        raise TypeError(
+            f"{name} is a single task, so call it with no range: {name}(...). To run it over a "
+            "range, make its first parameter a sycl::id, sycl::item or sycl::nd_item."
+        )
+    example = {2: "h, w", 3: "d, h, w"}.get(wanted, "n")
+    if rank == 0:
+        raise TypeError(f"{name} needs a range to run over: {name}[{example}](...)")
+    hint = " A work-group size goes in sw.nd_range(global, local)." if rank > wanted else ""
+    raise TypeError(
+        f"{name} is {wanted}-dimensional, so launch it as {name}[{example}](...), not over a "
+        f"{rank}-dimensional range.{hint}"
+    )
+
+
+cdef int use_required_group(Geometry *geometry, signature) except -1:
+    cdef int rank = geometry.dimensions
+    required = signature.group_size
+    given = as_tuple(geometry.local_size, rank)
+    # OpenCL C always names three sizes, the unused ones being 1.
+    usable = len(required) >= rank and set(required[rank:]) <= {1}
+    if not usable or (given[0] and given != required[:rank]):
+        raise KernelError(
+            f"{signature.name} requires work-groups of {required}, which the range "
+            f"{as_tuple(geometry.global_size, rank)} in groups of {given} does not give it."
+        )
+    for axis in range(rank):
+        geometry.local_size[axis] = required[axis]
+    return 0
+
+
+@cython.cdivision(True)
+cdef void choose_group(Geometry *geometry, bint padded, Entry entry, Queue queue) noexcept:
+    """Large enough to be vectorised, small enough to occupy every compute unit."""
+    cdef int axis, rank = geometry.dimensions
+    cdef size_t size, group, total = 1, room = queue.smallest_good_group
+    cdef size_t largest = queue.largest_good_group if padded else LARGEST_EXACT_GROUP
+    for axis in range(rank):
+        total *= geometry.global_size[axis]
+    while room * 2 <= largest and room * 2 * GROUPS_PER_UNIT * queue.compute_units <= total:
+        room *= 2
+    room = min(room, entry.max_group_size)
+    for axis in reversed(range(rank)):
+        size = max(<size_t>1, geometry.global_size[axis])
+        group = min(room, size, queue.max_local_size[rank - 1 - axis])
+        while not padded and size % group:
+            group -= 1
+        geometry.local_size[axis] = group
+        room //= group
+
+
+cdef int check_group(Geometry *geometry, signature, Entry entry, Queue queue) except -1:
+    cdef int axis, rank = geometry.dimensions
+    cdef double items = 1
+    cdef size_t size, group
+    for axis in range(rank):
+        size, group = geometry.global_size[axis], geometry.local_size[axis]
+        items *= group
+        if size % group and not signature.padded:
+            raise KernelError(
+                f"{signature.name}: the local size {group} does not divide the global size {size}. "
+                f"Round that up to {size + group - size % group}, and have the kernel skip the "
+                "work-items beyond its data."
+            )
+        if group > queue.max_local_size[rank - 1 - axis]:
+            raise KernelError(
+                f"{signature.name}: a local size of {group} is over this device's limit of "
+                f"{queue.max_local_size[rank - 1 - axis]} on that axis."
+            )
+    if items > entry.max_group_size:
+        raise KernelError(
+            f"{signature.name}: a work-group of {items:.0f} work-items is over the limit of "
+            f"{entry.max_group_size} for this kernel on this device."
+        )
+    return 0

@@ -1,0 +1,66 @@
+"""`kernel[range](arguments)`, with no Python code on the way for the usual arguments."""
+
+cimport cython
+from libc.stdint cimport SIZE_MAX
+
+from sycl_widgets._native.geometry cimport parse_range
+from sycl_widgets._native.plan cimport ON_HOST, UNFIT, Packing, Plan
+from sycl_widgets._native.queue cimport Geometry
+
+from sycl_widgets.selection import active_device as _active_device
+
+cdef object active_device = _active_device
+
+
+@cython.auto_pickle(False)
+cdef class Launchable:
+    """Base of `Kernel`, whose `_launch` handles what the quick path leaves."""
+
+    cdef dict _plans  # for each device, the plan that last ran there
+    cdef Plan last_plan
+
+    def __cinit__(self):
+        self._plans = {}
+
+    def _prefer(self, Plan plan):
+        self.last_plan = self._plans[plan.stream.device] = plan
+
+    def __getitem__(self, sizes):
+        cdef Launch launch = Launch.__new__(Launch)
+        parse_range(sizes, &launch.asked)
+        launch.kernel, launch.sizes = self, sizes
+        return launch
+
+    def __call__(self, *arguments, **named):
+        return self[None](*arguments, **named)
+
+    def __iter__(self):
+        # Python would otherwise iterate by asking for kernel[0], kernel[1] and so on for ever.
+        raise TypeError("a kernel is not iterable")
+
+
+@cython.final
+@cython.freelist(8)
+@cython.auto_pickle(False)
+cdef class Launch:
+    """A kernel with its range. Call it with the kernel's arguments."""
+
+    cdef Launchable kernel
+    cdef object sizes
+    cdef Geometry asked
+
+    def __call__(self, *arguments, **named):
+        cdef Plan plan = self.kernel.last_plan
+        cdef Packing packing = UNFIT
+        device = active_device()
+        if plan is None or plan.stream.device is not device:
+            plan = self.kernel.last_plan = self.kernel._plans.get(device)
+        if plan is not None and not named:
+            packing = plan.run(&self.asked, arguments, 0, SIZE_MAX)
+        if packing == ON_HOST:
+            plan.stream.finish_own()
+        elif packing == UNFIT:
+            self.kernel._launch(device, self.sizes, arguments, named)
+
+    def __repr__(self):
+        return f"<{self.kernel.name}[{self.sizes}]: call it with its arguments to run it>"

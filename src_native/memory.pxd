@@ -1,0 +1,51 @@
+from libc.stdint cimport uint64_t
+from libcpp.pair cimport pair
+from libcpp.unordered_map cimport unordered_map
+from libcpp.vector cimport vector
+
+from sycl_widgets._native.stream cimport Report, Stream
+
+
+ctypedef pair[size_t, uint64_t] Spare  # an address, and the last work that used it
+
+
+cdef class Pool:
+    cdef Stream stream
+    cdef unordered_map[size_t, vector[Spare]] spares
+    cdef size_t spare_bytes
+    cdef size_t used_bytes
+
+    cdef int take(self, Block block) except -1
+    cdef int give_back(self, size_t capacity, Spare spare, bint reusable) except -1
+
+
+cdef class Block:
+    cdef Pool pool
+    cdef readonly Stream stream
+    cdef readonly size_t address
+    cdef readonly size_t size
+    cdef size_t capacity
+    cdef uint64_t last_use
+    cdef uint64_t last_write
+    cdef Report writer
+    cdef public bint exported
+
+
+cdef class DeviceArray:
+    cdef public Block _block
+    cdef readonly tuple shape
+    cdef readonly object dtype
+
+
+cdef class Span:
+    cdef readonly size_t address
+    cdef readonly tuple shape
+    cdef readonly object owner
+    cdef size_t first_row
+    cdef size_t rows
+
+
+cdef class Local:
+    cdef readonly tuple shape
+    cdef readonly object dtype
+    cdef readonly size_t nbytes

@@ -1,0 +1,70 @@
+// A sycl::queue behind plain types: command groups are lambdas, which Cython cannot write.
+#pragma once
+
+#include <sycl/device.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace shim {
+
+struct Kernel {
+  std::shared_ptr<void> handle;
+  size_t max_group_size, fixed_local_bytes, private_bytes;
+};
+
+// These two mirror the structs in queue.pxd.
+struct Argument {
+  enum { value, pointer, local } kind;
+  void *data;
+  size_t size;
+};
+
+struct Geometry {
+  int dimensions;
+  size_t global_size[3], local_size[3];
+};
+
+// The end of the work that was queued when it was taken.
+struct Fence {
+  std::shared_ptr<void> event;
+  uint64_t ticket = 0;
+};
+
+// SPIR-V to machine code; unchanged for a back end that loads only SPIR-V.
+std::string translate(const sycl::device &device, const std::string &code);
+
+// Calls that queue work, and `fence`, rely on the GIL to come one at a time.
+class Queue {
+public:
+  Queue(const sycl::device &device, bool is_root);
+
+  void *allocate(size_t size);
+  void *allocate_mapped(size_t size);
+  void free(void *address);
+  void zero(void *address, size_t size);
+  void copy(void *target, const void *source, size_t size);
+  void transfer(void *target, const void *source, size_t size);
+  std::vector<Kernel> load(const std::string &code, const std::vector<std::string> &names);
+  void launch(const Kernel &kernel, const Geometry &geometry, const Argument *arguments, int count);
+
+  Fence fence();
+  bool poll(const Fence &fence, double seconds);
+  bool sleep(const Fence &fence, double seconds);
+
+  void start_timing();
+  double stop_timing();
+
+  void *sycl_queue();
+
+  bool is_cpu;
+  size_t compute_units, max_local_bytes, max_local_size[3];
+
+private:
+  struct State;
+  State *state;
+};
+
+}  // namespace shim

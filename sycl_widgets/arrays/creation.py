@@ -1,0 +1,43 @@
+"""The ways to make an array. Each makes it on the active device, unless given another."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from sycl_widgets._native.memory import Block
+from sycl_widgets.arrays.array import Array, upload
+from sycl_widgets.arrays.layout import ShapeLike, layout, refuse_masked
+from sycl_widgets.hardware import Device
+from sycl_widgets.selection import active_device
+
+
+def empty(
+    shape: ShapeLike, dtype: DTypeLike = float, *, device: Device | str | None = None
+) -> Array:
+    """An array whose contents are whatever the memory held. As in NumPy, `float` is float64."""
+    shape, dtype, nbytes = layout(shape, dtype)
+    block = Block(active_device() if device is None else Device(device), nbytes)
+    return Array._wrap(block, shape, dtype)
+
+
+def zeros(
+    shape: ShapeLike, dtype: DTypeLike = float, *, device: Device | str | None = None
+) -> Array:
+    """An array of zeros. As in NumPy, `float` is float64."""
+    array = empty(shape, dtype, device=device)
+    array.block.zero()
+    return array
+
+
+def asarray(
+    data: ArrayLike, dtype: DTypeLike | None = None, *, device: Device | str | None = None
+) -> Array:
+    """A copy of `data` in device memory; or `data` itself, if it is such an array already."""
+    target = None if device is None else Device(device)
+    if isinstance(data, Array) and (dtype is None or data.dtype == dtype):
+        return data if target in (None, data.device) else data.to(target)
+    refuse_masked(data)
+    host = np.asarray(data, dtype)
+    _, native, _ = layout((), host.dtype)
+    return upload(np.asarray(host, native, order="C"), target)

@@ -1,0 +1,143 @@
+"""`sw.compile`, and the module of kernels that it returns."""
+
+from __future__ import annotations
+
+import functools
+import re
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from sycl_widgets.compiler.source import Source, Variant, make_source
+from sycl_widgets.errors import SyclError, SyclWarning
+from sycl_widgets.kernels.elements import CPP_NAMES
+from sycl_widgets.kernels.kernel import Kernel
+from sycl_widgets.kernels.program import Program
+
+
+class Template:
+    """A kernel template. `template["float, 4"]` and `template[np.float32, 4]` give a kernel."""
+
+    def __init__(self, program: Program, name: str, declaration: str) -> None:
+        self._program = program
+        self._instances: dict[str, Kernel] = {}
+        self.name = name
+        self.__doc__ = f'{declaration}\n\nLaunch: {name}["float"][n](...)'
+
+    def __getitem__(self, arguments: Any) -> Kernel:
+        parts = arguments if isinstance(arguments, tuple) else (arguments,)
+        name = f"{self.name}<{', '.join(map(_in_cpp, parts))}>"
+        if name not in self._instances:
+            try:
+                (image,) = self._program.build_now(Variant(name)).images
+            except SyclError as error:
+                hint = f'\nA template takes its arguments before its range: {self.name}["float"][n]'
+                is_range = all(isinstance(part, int | np.integer) for part in parts)
+                raise type(error)(f"in {name}:\n{error}{hint if is_range else ''}") from None
+            self._instances[name] = Kernel(self._program, image.kernels[0], is_instance=True)
+        return self._instances[name]
+
+    def __iter__(self) -> Iterator[Kernel]:
+        raise TypeError("a kernel template is not iterable")
+
+    def __repr__(self) -> str:
+        return f'<kernel template {self.name}: instantiate it, as in {self.name}["float"]>'
+
+
+def _in_cpp(argument: Any) -> str:
+    if isinstance(argument, str):
+        return " ".join(argument.split())
+    if isinstance(argument, int | np.integer):
+        return str(argument).lower()
+    if isinstance(argument, type | np.dtype) and np.dtype(argument).name in CPP_NAMES:
+        return CPP_NAMES[np.dtype(argument).name]
+    raise TypeError(f"a template argument is C++ text, a dtype or an integer, not {argument!r}")
+
+
+class Module:
+    """The kernels of one source: `module.name`, `module["space::name"]`, `module["name<float>"]`.
+
+    Iterating gives their names.
+    """
+
+    # Every attribute of its own starts with an underscore, to leave all other names to kernels.
+    def __init__(self, source: Source, *, force: bool = False) -> None:
+        program = Program(source, force=force)
+        built = program.build_now()
+        self._warnings = built.warnings
+        self._kernels: dict[str, Kernel | Template] = {
+            **{k.name: Kernel(program, k) for image in built.images for k in image.kernels},
+            **{name: Template(program, name, text) for name, text in built.templates},
+        }
+        short_names = [name.rpartition("::")[2] for name in self._kernels]
+        self._by_short_name = {
+            short: kernel
+            for short, kernel in zip(short_names, self._kernels.values(), strict=True)
+            if short == kernel.name or short_names.count(short) == 1
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name in ("_kernels", "_by_short_name"):
+            raise AttributeError(name)
+        if name not in self._by_short_name:
+            raise AttributeError(self._no_such(name))
+        return self._by_short_name[name]
+
+    def __getitem__(self, name: str) -> Any:
+        instance = re.fullmatch(r"\s*([\w:]+)\s*(?:<(.*)>\s*)?", name, re.DOTALL)
+        found = instance and (
+            self._kernels.get(instance[1]) or self._by_short_name.get(instance[1])
+        )
+        if not instance or not found:
+            raise KeyError(self._no_such(name))
+        if instance[2] is None:
+            return found
+        if not isinstance(found, Template):
+            raise KeyError(f"{found.name} is not a template")
+        return found[instance[2]]
+
+    def _no_such(self, name: str) -> str:
+        return f"this module has no kernel {name}. It has: {', '.join(self)}"
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._kernels))
+
+    def __dir__(self) -> list[str]:
+        return sorted(self._by_short_name)
+
+    def __repr__(self) -> str:
+        return f"<module of kernels: {', '.join(self)}>"
+
+
+def compile(
+    source: str | bytes,
+    *,
+    lang: str = "sycl",
+    options: str | Iterable[str] = (),
+    checked: bool = True,
+) -> Module:
+    """Compile SYCL C++, OpenCL C (`lang="opencl"`) or SPIR-V (bytes) into a module of kernels.
+
+    `options` are the compiler's, such as "-DN=4", "-Iinclude" or "-ffast-math". With
+    `checked=False`, views are not bounds-checked.
+    """
+    module = Module(make_source(source, lang=lang, options=options, checked=checked))
+    if module._warnings:
+        warnings.warn(f"the compiler says:\n{module._warnings}", SyclWarning, stacklevel=2)
+    return module
+
+
+@functools.cache
+def warm_up() -> None:
+    """Start the compilers in the background, so that the first kernel cell finds them ready."""
+
+    def compile_something() -> None:
+        text = "SYCL_KERNEL void warm(sycl::id<1> i, sw::view<float> x) { x[i] += 1; }"
+        with suppress(SyclError):
+            Module(make_source(text), force=True)
+
+    threading.Thread(target=compile_something, name="sycl_widgets warm-up", daemon=True).start()

@@ -1,0 +1,73 @@
+"""Reads what kernels leave in a report (src_native/device/sw/report.hpp): faults and text."""
+
+from __future__ import annotations
+
+import struct
+import sys
+from collections.abc import Sequence
+
+from sycl_widgets.compiler.signature import Signature
+from sycl_widgets.errors import BoundsError, KernelError
+from sycl_widgets.reports.printf import printed_text
+
+_HEADER = struct.Struct("<IIQqqqQ976s")
+_ASSERTION = -1
+_MOST_PRINTED = 1 << 20
+
+PRINTED_AT = 4096
+SIZE = PRINTED_AT + _MOST_PRINTED
+
+
+def deliver(contents: bytes, signatures: Sequence[Signature]) -> KernelError | None:
+    """Print the kernels' text, and return the first fault among them."""
+    faults, printed, launch, argument, axis, index, extent, text = _HEADER.unpack_from(contents)
+    sys.stdout.write(printed_text(contents[PRINTED_AT:]))
+    if printed > _MOST_PRINTED:
+        print(
+            f"printf: kernels may print {_MOST_PRINTED >> 20} MiB between two waits; the rest was "
+            "dropped. Print from fewer work-items, as with: if (i == 0) printf(...)",
+            file=sys.stderr,
+        )
+    if not faults:
+        return None
+    kernel = signatures[launch]
+    if argument == _ASSERTION:
+        file, condition, _ = text.decode(errors="replace").split("\0", 2)
+        place = f"line {axis}" if file == "source" else f"line {axis} of {file}"
+        return KernelError(f"{kernel.name}: assert({condition}) failed on {place}.")
+    return _overrun(kernel, argument, axis, index, extent)
+
+
+def _overrun(kernel: Signature, argument: int, axis: int, index: int, extent: int) -> BoundsError:
+    parameter = kernel.parameters[argument]
+    array = f"'{parameter.name}'" if parameter.name else f"argument {argument + 1}"
+    if 0 <= index < extent:
+        cure = (
+            "Scatter it with a wider halo"
+            if parameter.const
+            else "A kernel may touch only its own rows of an array that it can write; pass the "
+            "rows that it reads as a second, const array"
+        )
+        return BoundsError(
+            f"{kernel.name}: row {index} of {array} lies outside the segment that asked for it. "
+            f"{cure}."
+        )
+    where = f"axis {axis} of {array}" if parameter.rank > 1 else array
+    return BoundsError(
+        f"{kernel.name}: index {index} is out of bounds for {where}, which has size {extent}. "
+        "That access touched no memory; check the range of the launch and the kernel's indices."
+    )
+
+
+def still_running(device_id: str, kernels: Sequence[str]) -> str:
+    return (
+        f"{device_id} is still running interrupted work ({', '.join(kernels) or 'a copy'}), and a "
+        "driver cannot stop a kernel. If it will end, sw.wait() waits for it. If not, your "
+        "variables are intact: save them (array.numpy(wait=False) reads a device array as it is "
+        "now), then restart Python."
+    )
+
+
+def show(error: KernelError) -> None:
+    """For an error that there is no caller left to raise to."""
+    print(f"{type(error).__name__}: {error}", file=sys.stderr)
