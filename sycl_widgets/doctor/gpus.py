@@ -36,8 +36,8 @@ _MAKERS = {
         "NVIDIA",
         ("nvidia",),
         "Install NVIDIA's driver and reboot; `nvidia-smi` should then list the GPU.",
-        "Check that `nvidia-smi` lists it, run `pip install 'sycl_widgets[cuda]'`, and restart "
-        "the kernel.",
+        "Check that `nvidia-smi` lists it and that CUDA_VISIBLE_DEVICES does not hide it, run "
+        "`pip install 'sycl_widgets[cuda]'`, and restart the kernel.",
         "--gpus all",
         nodes=("nvidiactl",),
     ),

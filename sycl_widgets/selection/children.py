@@ -12,10 +12,14 @@ from sycl_widgets.selection import forkserver
 from sycl_widgets.selection.library_path import library_variables
 from sycl_widgets.selection.runtime_names import RuntimeName, child_selector, nearest_name
 
+# The bytes behind os.environ. Its own methods would take most of the time of a switch.
+_environ: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
+_CHOOSERS = (os.fsencode(SELECTOR_VARIABLE), os.fsencode(CUDA_VARIABLE))
+
 _exported_device: Device | None = None
 # For each variable that the selection set: what it held before, and what we put there.
 _displaced: dict[str, str | None] = {}
-_written: dict[str, str] = {}
+_written: dict[bytes, bytes] = {}
 
 _considered: set[Device] = set()
 _told_about: set[RuntimeName | None] = set()
@@ -29,7 +33,8 @@ def export(device: Device | None) -> None:
         changes = _changes(_exported_device, device)
     if changes is not None:
         for name, value in changes:
-            os.environ[name] = _written[name] = value
+            os.putenv(name, value)
+            _environ[name] = _written[name] = value
     else:
         wanted = {} if device is None else _variables_for(device)
         _withdraw()
@@ -78,29 +83,31 @@ def _variables_for(device: Device) -> dict[str, str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _changes(old: Device, new: Device) -> tuple[tuple[str, str], ...] | None:
+def _changes(old: Device, new: Device) -> tuple[tuple[bytes, bytes], ...] | None:
     """The few writes that turn one device's variables into another's, if writes alone can."""
     before, after = _variables_for(old), _variables_for(new)
     if before.keys() != after.keys():
         return None
-    return tuple((name, value) for name, value in after.items() if value != before[name])
+    changed = (name for name in after if after[name] != before[name])
+    return tuple((os.fsencode(name), os.fsencode(after[name])) for name in changed)
 
 
 def _is_intact() -> bool:
     """Whether nobody has overwritten the variables that choose the device."""
-    if CUDA_VARIABLE in _written and os.environ.get(CUDA_VARIABLE) != _written[CUDA_VARIABLE]:
+    selector, cuda = _CHOOSERS
+    if cuda in _written and _environ.get(cuda) != _written[cuda]:
         return False
-    return os.environ.get(SELECTOR_VARIABLE) == _written.get(SELECTOR_VARIABLE)
+    return _environ.get(selector) == _written.get(selector)
 
 
 def _write(variables: dict[str, str]) -> None:
     _displaced.update({name: os.environ.get(name) for name in variables})
-    _written.update(variables)
     os.environ.update(variables)
+    _written.update({name: _environ[name] for name in map(os.fsencode, variables)})
 
 
 def _withdraw() -> None:
     # A variable that the user has set since is theirs.
-    ours = {name: _displaced[name] for name in _written if os.environ.get(name) == _written[name]}
-    inheritance.write_variables(ours)
+    ours = [os.fsdecode(name) for name, value in _written.items() if _environ.get(name) == value]
+    inheritance.write_variables({name: _displaced[name] for name in ours})
     _written.clear()

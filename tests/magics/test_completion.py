@@ -19,6 +19,8 @@ import pytest
         ("%sycl_select --", ["reset"]),
         ("%sycl_partition cpu --a", ["ffinity"]),
         ("%sycl_partition cpu --affinity=nu", ["ma"]),
+        ("%%sycl_kernel --unchecked --fa", ["st-math"]),
+        ("%%sycl_kernel --lang ", ["sycl", "opencl"]),
         ("x = 1\n%sycl_devices --t", ["ext"]),
     ],
 )
