@@ -21,7 +21,7 @@ SETUP = f"""
 import ipywidgets as w, sycl_widgets as sw
 root = sw.Device("opencl:0")
 slices = root.partition(parts={SLICES})
-sw.Explorer(root).close()  # so that neither contender is timed importing
+sw.Explorer  # so that neither contender is timed importing
 
 def stock_tree():
     buttons = {{}}

@@ -8,10 +8,12 @@ _MOST_SLICES = 16
 
 # A reopened notebook picks the widget from a bundle although its kernel is gone, and shows an
 # error in place of the bundle's HTML. So a second output holds the tree again, and shows only
-# while the output before it has no tree of either kind.
+# while the output before it has no tree of either kind, once a live one has had time to load.
 _NO_TREE = ".jp-OutputArea-child:not(:has(.sw-explorer, .sw-static-tree))"
 _STANDBY_STYLE = (
-    f"{_NO_TREE} + .jp-OutputArea-child .sw-standby {{display:block !important}}"
+    "@keyframes sw-await-widget {from {content-visibility:hidden}}"
+    f"{_NO_TREE} + .jp-OutputArea-child .sw-standby"
+    "{display:block !important; animation:sw-await-widget 1s step-end}"
     f"{_NO_TREE}:has(+ .jp-OutputArea-child .sw-standby) {{display:none}}"
     f".jp-OutputArea-child:has(.sw-standby):not({_NO_TREE} + *) {{display:none}}"
 )

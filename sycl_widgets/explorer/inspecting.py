@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from sycl_widgets.hardware import Device
 from sycl_widgets.views import describe_info
 from sycl_widgets.views.info import Fact, Section
 from sycl_widgets.views.rows import full_name
-from sycl_widgets.views.units import readable_bytes
+from sycl_widgets.views.units import counted, readable_bytes
 
 # Each of these lists is compared name by name.
 _FEATURE_LISTS = ("aspects", "extensions")
@@ -47,12 +49,19 @@ def _comparable(device: Device) -> dict[str, tuple[str, str]]:
 
 
 def _usage(device: Device) -> Section:
+    # Not at the top: showing the tree should not wait for NumPy.
     from sycl_widgets import arrays, kernels
 
     facts = [_plain_fact("Memory held by arrays", readable_bytes(arrays.bytes_held(device)))]
-    launches = kernels.recent_launches(device)
-    facts += [_plain_fact(launch["kernel"], str(launch)) for launch in launches]
+    launches: list[Any] = kernels.recent_launches(device)
+    facts += [_launch_fact(**launch) for launch in launches] or [
+        _plain_fact("Launches", "none yet")
+    ]
     return {"title": "In use", "facts": facts}
+
+
+def _launch_fact(kernel: str, range: list[int], count: int) -> Fact:
+    return _plain_fact(f"{kernel}{range or ''}", f"launched {counted(count, 'time')}")
 
 
 def _plain_fact(label: str, text: str) -> Fact:

@@ -11,8 +11,6 @@ from sycl_widgets.selectors import NEXT_LEVEL, Split, parse
 from sycl_widgets.views.rows import sizes_phrase, spans_of
 from sycl_widgets.views.units import counted
 
-_MOST_LABELS = 24
-
 
 def list_offers(selector: str) -> dict[str, object]:
     """Each way that the device supports, with an example that it grants."""
@@ -41,7 +39,7 @@ def preview_split(selector: str, way: str, amount: str) -> dict[str, object]:
         summary += f", with {counted(plan.remainder, 'unit')} left over"
     return {
         "spans": spans_of(plan.counts, device.max_compute_units),
-        "labels": plan.counts if len(plan.counts) <= _MOST_LABELS else [],
+        "labels": plan.counts,
         "summary": f"{summary}.",
     }
 

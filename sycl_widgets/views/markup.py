@@ -12,6 +12,8 @@ from html import escape
 MUTED = "opacity:.75"
 MONOSPACE = "font-family:monospace"
 RIGHT = "text-align:right"
+# Otherwise MathJax typesets whatever a name has between dollar signs.
+_NOT_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
 def one_line(text: str) -> str:
@@ -46,7 +48,7 @@ def table_row(cells: Iterable[str], style: str = "background:none") -> str:
 
 def table(rows: Iterable[str], css_class: str) -> str:
     style = "border-collapse:collapse;table-layout:auto;margin-left:0"
-    return f'<table class="{css_class}" style="{style}">{"".join(rows)}</table>'
+    return f'<table class="{css_class} {_NOT_MATHS}" style="{style}">{"".join(rows)}</table>'
 
 
 def html_strip(start: float, length: float, pixels: int) -> str:

@@ -69,6 +69,11 @@ class Notebook:
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
         self.page.evaluate(f"{kernel}.info.then(() => {{}})")
 
+    def wait_for_comm_subshells(self):
+        comms = f"[...{_PANEL}.sessionContext.session.kernel._comms.values()]"
+        self.page.wait_for_function(f"{comms}.some(comm => comm.subshellId)")
+        self.page.wait_for_function(f"{comms}.every(comm => comm.subshellId)")
+
     def shut_down_kernel(self):
         self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
 

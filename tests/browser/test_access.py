@@ -53,6 +53,12 @@ def test_the_keyboard_does_everything_and_the_notebook_hears_none_of_it(open_not
     assert notebook.cells.count() == cells
     assert notebook.value("[explorer.value, *map(str, explorer.group)]") == ["opencl:1.1"] * 2
 
+    saved = notebook.page.expect_response(
+        lambda response: response.request.method == "PUT" and notebook.path.name in response.url
+    )
+    with saved:
+        press("Control+s", "opencl:5")
+
     for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
         keyboard.press(key)
     expect(explorer.get_by_role("group", name="Split", exact=True)).to_contain_text("opencl:5")

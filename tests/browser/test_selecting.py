@@ -60,7 +60,11 @@ def test_a_click_during_a_cell_waits_for_its_end(open_notebook, tmp_path, subshe
     notebook = open_notebook("real", subshells)
     clicked, release = "opencl:0/units=1/0", tmp_path / "release"
     explorer = notebook.run(f"sw.Device('{clicked}')\n%sycl_devices")
-    expect(row(explorer, clicked)).to_be_visible()
+    if subshells != "disabled":
+        notebook.wait_for_comm_subshells()
+    # ipykernel hands a comm's messages to the shell that last answered on it.
+    explorer.get_by_label("Selector").fill("cpu")
+    expect(explorer).to_contain_text("Matches 1 device")
     cell = notebook.start(
         "import asyncio, os, time\n"
         "print('started', flush=True)\n"

@@ -13,14 +13,23 @@ import { splitPane } from "./split.js";
 import { Tree } from "./tree.js";
 import { listenToTree } from "./tree_input.js";
 
+// Notebook 7 takes keys before they can be stopped, unless the focused element itself has this mark.
+function markFocused({ target }) {
+  target.setAttribute("data-lm-suppress-shortcuts", true);
+}
+
 function keepFromNotebook(event) {
-  const saves = (event.ctrlKey || event.metaKey) && event.key === "s";
-  if (!saves) event.stopPropagation();
+  event.stopPropagation();
+  if ((event.ctrlKey || event.metaKey) && event.key === "s") {
+    // Saving is the one shortcut to pass on, from just outside the explorer.
+    const heard = !event.currentTarget.parentElement.dispatchEvent(new KeyboardEvent("keydown", event));
+    if (heard) event.preventDefault();
+  }
 }
 
 function render({ model, el }) {
   const tree = new Tree();
-  const root = h("div", "sw-explorer", { onkeydown: keepFromNotebook });
+  const root = h("div", "sw-explorer", { onfocusin: markFocused, onkeydown: keepFromNotebook });
   const ask = connect(model, (waiting) => root.classList.toggle("sw-waiting", waiting));
   const context = { model, tree, ask };
   const empty = h("pre", "sw-empty");

@@ -18,24 +18,26 @@ function spokenName(row) {
   return [row.kind, row.name, row.id, ...facts, row.note, row.unusable].filter(Boolean).join(", ");
 }
 
-export function drawRow(row) {
+/** All that a screen reader or a search of the page needs. `fillRow` draws the rest. */
+export function outlineRow(row) {
+  const attributes = {
+    role: "treeitem",
+    tabindex: -1,
+    "aria-label": spokenName(row),
+    "aria-level": row.depth + 1,
+    "aria-posinset": row.position + 1,
+    "aria-setsize": row.siblings,
+    "aria-selected": row.type === "device" ? false : null,
+    "data-id": row.id,
+  };
+  return h("div", `sw-row sw-${row.type}`, attributes, row.id);
+}
+
+export function fillRow({ element, row }) {
+  if (element.firstElementChild) return;
   const isDevice = row.type === "device";
-  const element = h(
-    "div",
-    `sw-row sw-${row.type}`,
-    {
-      role: "treeitem",
-      tabindex: -1,
-      "aria-label": spokenName(row),
-      "aria-level": row.depth + 1,
-      "aria-posinset": row.position + 1,
-      "aria-setsize": row.siblings,
-      "aria-selected": isDevice ? false : null,
-      "data-id": row.id,
-      "data-kind": row.kind,
-      "data-unusable": row.unusable ? "" : null,
-    },
-    isDevice ? tickBox(row.id) : null,
+  element.style.setProperty("--sw-depth", row.depth);
+  element.replaceChildren(
     h(
       "span",
       "sw-title",
@@ -47,9 +49,9 @@ export function drawRow(row) {
       isDevice ? h("span", "sw-state") : null,
     ),
   );
-  element.style.setProperty("--sw-depth", row.depth);
-  if (row.type === "platform") return element;
+  if (row.type === "platform") return;
 
+  element.dataset.kind = row.kind;
   element.append(
     h("code", "sw-id", { title: row.id }, row.id),
     strip(row.spans),
@@ -58,10 +60,13 @@ export function drawRow(row) {
   );
   if (isDevice) {
     const split = row.splittable ? rowButton("split", `Split ${row.id}`) : null;
+    element.prepend(tickBox(row.id));
     element.append(h("span", "sw-actions", {}, split, rowButton("details", `Details of ${row.id}`)));
   }
-  if (row.unusable) element.append(h("span", "sw-reason", {}, `Cannot run kernels: ${row.unusable}`));
-  return element;
+  if (row.unusable) {
+    element.dataset.unusable = "";
+    element.append(h("span", "sw-reason", {}, `Cannot run kernels: ${row.unusable}`));
+  }
 }
 
 export function columnHeads() {

@@ -2,15 +2,17 @@
 
 import { h } from "./dom.js";
 
-/** `spans` are [start, length] pairs, as fractions of the whole. */
+const MOST_SLICES_TOLD_APART = 24;
+
+/** `spans` are [start, length] pairs, as fractions of the whole. Too many become one striped run. */
 export function strip(spans, labels = []) {
-  const element = h("span", spans.length > 24 ? "sw-strip sw-dense" : "sw-strip");
-  element.setAttribute("aria-hidden", true);
-  spans.forEach(([start, length], index) => {
-    const slice = h("span", "", {}, labels[index]);
+  const dense = spans.length > MOST_SLICES_TOLD_APART;
+  const drawn = dense ? [[0, spans.at(-1)[0] + spans.at(-1)[1]]] : spans;
+  const slices = drawn.map(([start, length], index) => {
+    const slice = h("span", "", {}, dense ? null : labels[index]);
     slice.style.left = `${100 * start}%`;
     slice.style.width = `${100 * length}%`;
-    element.append(slice);
+    return slice;
   });
-  return element;
+  return h("span", dense ? "sw-strip sw-dense" : "sw-strip", { "aria-hidden": true }, ...slices);
 }

@@ -1,7 +1,10 @@
 // The tree: its rows, which of them are folded away, and the cursor that the panes follow.
 
 import { h } from "./dom.js";
-import { columnHeads, drawRow } from "./row.js";
+import { columnHeads, fillRow, outlineRow } from "./row.js";
+
+// More than fit in the tree at once. Later rows are filled in as they come near.
+const ROWS_FILLED_AT_ONCE = 32;
 
 export class Tree extends EventTarget {
   element = h("div", "sw-tree", { role: "tree", "aria-label": "SYCL devices" });
@@ -13,18 +16,28 @@ export class Tree extends EventTarget {
   #byElement = new Map();
   #folded = new Set();
   #marked = new Map();
+  #nearView = new IntersectionObserver(
+    (entries) => {
+      const near = entries.filter((entry) => entry.isIntersecting);
+      near.map(({ target }) => this.#byElement.get(target)).filter(Boolean).forEach(fillRow);
+    },
+    { root: this.scroller, rootMargin: "100% 0px" },
+  );
 
   draw(rows) {
     const hadFocus = this.element.contains(document.activeElement);
     const ancestors = [];
     this.items = rows.map((row) => {
       const key = row.id ?? `platform ${row.name} ${row.position}`;
-      const item = { key, row, element: drawRow(row), parent: ancestors[row.depth - 1] };
+      const item = { key, row, element: outlineRow(row), parent: ancestors[row.depth - 1] };
       return (ancestors[row.depth] = item);
     });
     this.#byKey = new Map(this.items.map((item) => [item.key, item]));
     this.#byElement = new Map(this.items.map((item) => [item.element, item]));
     this.#marked.clear();
+    this.#nearView.disconnect();
+    this.items.slice(0, ROWS_FILLED_AT_ONCE).forEach(fillRow);
+    this.items.slice(ROWS_FILLED_AT_ONCE).forEach(({ element }) => this.#nearView.observe(element));
     this.#applyFolds();
     this.element.replaceChildren(...this.items.map((item) => item.element));
     this.scroller.hidden = rows.length === 0;
@@ -95,6 +108,7 @@ export class Tree extends EventTarget {
   mark(mark, ids, paint) {
     const items = ids.map((id) => this.find(id)).filter(Boolean);
     for (const { element } of this.#marked.get(mark) ?? []) paint(element, false);
+    items.forEach(fillRow);
     for (const { element } of items) paint(element, true);
     this.#marked.set(mark, items);
     return items;
