@@ -13,6 +13,7 @@ from sycl_widgets.hardware.group import DeviceGroup
 from sycl_widgets.hardware.lookup import find_best
 from sycl_widgets.hardware.planning import SplitPlan, compute_units, requested_split
 from sycl_widgets.hardware.splitting import Splits
+from sycl_widgets.hardware.tables import device_table_html
 from sycl_widgets.selectors import NEXT_LEVEL, Split, filter_string
 
 if TYPE_CHECKING:
@@ -253,6 +254,9 @@ class Device:
 
     def __repr__(self) -> str:
         return f"<Device {self._id}: {self._summary()}>"
+
+    def _repr_html_(self) -> str:
+        return device_table_html([self])
 
 
 def _unpickle(id: str, fingerprint: str) -> Device:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, overload
 
 from sycl_widgets.errors import DeviceNotFoundError
 from sycl_widgets.hardware.planning import compute_units
+from sycl_widgets.hardware.tables import device_table, device_table_html
 
 if TYPE_CHECKING:
     from sycl_widgets.hardware.device import Device
     from sycl_widgets.sharding import ShardedArray
 
-_ROWS_SHOWN = 32
 _MAX_CYCLE = 1 << 20
 
 
@@ -101,31 +101,20 @@ class DeviceGroup(Sequence["Device"]):
     def __reduce__(self) -> tuple[object, ...]:
         return DeviceGroup, (self._devices, self._remainder, self._recipe)
 
-    def __repr__(self) -> str:
-        if not self:
-            return "DeviceGroup of no devices"
-        heading = f"DeviceGroup of {len(self)} device{'s' * (len(self) != 1)}"
+    def _heading(self) -> str:
+        heading = f"DeviceGroup of {len(self) or 'no'} device{'s' * (len(self) != 1)}"
         if self._remainder:
             heading += f", with {compute_units(self._remainder)} left over"
-        return f"{heading}:\n{device_table(self._devices)}"
+        return heading
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}:\n{device_table(self._devices)}" if self else self._heading()
+
+    def _repr_html_(self) -> str:
+        return device_table_html(self._devices, self._heading())
 
 
 def _count(n: int, method: str) -> int:
     if operator.index(n) < 0:
         raise ValueError(f"{method}() needs a count of 0 or more, not {n}")
     return n
-
-
-def device_table(devices: Sequence[Device]) -> str:
-    """An indented line for each device, for reprs and messages."""
-    shown = devices[:_ROWS_SHOWN]
-    id_width = max(len(device.id) for device in shown)
-    type_width = max(len(device.device_type) for device in shown)
-    lines = [
-        f"  {d.id:{id_width}}   {d.device_type:{type_width}}   {d.name}"
-        + (f" ({compute_units(d.max_compute_units)})" if d.parent_device else "")
-        for d in shown
-    ]
-    if len(devices) > len(shown):
-        lines.append(f"  ... and {len(devices) - len(shown)} more")
-    return "\n".join(lines)

@@ -6,9 +6,10 @@ import itertools
 from typing import NamedTuple
 
 from sycl_widgets.hardware.device import Device, roots
-from sycl_widgets.hardware.group import DeviceGroup, device_table
+from sycl_widgets.hardware.group import DeviceGroup
 from sycl_widgets.hardware.lookup import find_all
 from sycl_widgets.hardware.splitting import expand
+from sycl_widgets.hardware.tables import device_table
 from sycl_widgets.selectors import NEXT_LEVEL
 
 

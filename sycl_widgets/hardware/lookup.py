@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from sycl_widgets.errors import DeviceNotFoundError, PartitionError
-from sycl_widgets.hardware.group import device_table
 from sycl_widgets.hardware.machine import why_devices_are_missing
 from sycl_widgets.hardware.splitting import announcing, next_level
+from sycl_widgets.hardware.tables import device_table
 from sycl_widgets.selectors import NEXT_LEVEL, Step, match, parse
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import pytest
 
 import sycl_widgets as sw
-from tests.simulated_driver import run
+from tests.simulated_driver import ODD_NAMES, run
 
 
 @pytest.fixture
@@ -59,6 +59,17 @@ def test_the_repr_reports_a_remainder():
         "  opencl:3/units=7/0   cpu   Simulated Server CPU (7 compute units)\n"
         "  opencl:3/units=7/1   cpu   Simulated Server CPU (7 compute units)"
     )
+
+
+def test_html_reprs_keep_a_drivers_markup_as_text():
+    code = "result = sw.Device()._repr_html_(), sw.devices().cycle(40)._repr_html_()"
+    one, many = run(code, ODD_NAMES)
+    for page in (one, many):
+        assert "<code>opencl:0</code>" in page
+        assert "&lt;img src=x" in page
+        assert "<img" not in page
+    assert "DeviceGroup of 40 devices" in many
+    assert "and 8 more" in many
 
 
 def test_numa_and_flat_keep_what_does_not_split():
