@@ -1,0 +1,72 @@
+"""What a back end's bridge to other array libraries provides."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sycl_widgets.hardware import Device
+
+# DLPack's numbers for kinds of memory.
+DL_CPU, DL_CUDA, DL_CUDA_HOST, DL_CUDA_MANAGED, DL_ONEAPI = 1, 2, 3, 13, 14
+
+
+@dataclass
+class Foreign(ABC):
+    """Device memory that another library holds. It stays valid for as long as `owner` lives."""
+
+    owner: Any
+    address: int  # of the first element
+    shape: tuple[int, ...]
+    strides: tuple[int, ...] | None  # in bytes; None is C order
+    dtype: np.dtype[Any]
+    writable: bool
+
+    @property
+    @abstractmethod
+    def place(self) -> str:
+        """Where it is, to follow "this array is": "on cuda:1"."""
+
+    @abstractmethod
+    def is_reachable_from(self, device: Device) -> bool:
+        """Whether that device's kernels and copies can use the address."""
+
+    @abstractmethod
+    def wait(self) -> None:
+        """Block until the work that its library has queued on it is done."""
+
+    @abstractmethod
+    def to_host(self) -> NDArray[Any]:
+        """A copy of its contents, whatever its strides. The caller has waited."""
+
+    @property
+    def is_contiguous(self) -> bool:
+        if self.strides is None or 0 in self.shape:
+            return True
+        expected = self.dtype.itemsize
+        for length, stride in zip(self.shape[::-1], self.strides[::-1], strict=True):
+            if length > 1 and stride != expected:
+                return False
+            expected *= length
+        return True
+
+
+class Bridge(Protocol):
+    """A module with these functions."""
+
+    def borrow(self, value: Any) -> Foreign:
+        """Describe another library's array, without a copy and without waiting."""
+
+    def dlpack_device(self, device: Device) -> tuple[int, int]:
+        """DLPack's name for that device's memory. `BufferError` if it has none."""
+
+    def wait_for_consumers(self, device: Device, streams: Collection[Any]) -> None:
+        """Block until other libraries have finished with what we exported from that device.
+
+        `streams` holds each `stream` other than None that they gave to `__dlpack__`.
+        """
