@@ -91,9 +91,9 @@ cdef class Plan:
 
     def check_range(self, sizes):
         """Raise if the kernel cannot run over this range, and else return its global size."""
-        cdef Geometry asked
+        cdef Geometry asked, fitted
         parse_range(sizes, &asked)
-        self.refit(&asked)
+        fit(&asked, self.signature, self.entry, self.stream.queue, &fitted)
         return as_tuple(asked.global_size, asked.dimensions)
 
     cdef Packing run(self, Geometry *asked, tuple arguments, size_t first_row, size_t rows) except *:
@@ -101,6 +101,7 @@ cdef class Plan:
         cdef Packing packing, overall = ON_DEVICE
         cdef int position, count = self.slots.size()
         cdef size_t local_bytes = 0
+        cdef Geometry share
         if len(arguments) != count:
             return UNFIT
         for position in range(count):
@@ -111,7 +112,10 @@ cdef class Plan:
             self.stream.finish_own()
         self.stream.report()
         # No Python code runs from here on, so no other thread can move an array or refit.
-        self.refit(asked)
+        if self.sharded:  # work-groups are sized for the rows that this device gets
+            memcpy(&share, asked, sizeof(Geometry))
+            share.global_size[0] = min(rows, asked.global_size[0])
+        self.refit(&share if self.sharded else asked)
         for position in range(count):
             if self.slots[position].form >= MEMORY:
                 packing = self.pack_memory(position, arguments[position], words)

@@ -65,6 +65,11 @@ class Program:
         if not found:
             raise KernelError(f"the source has no kernel {name} when compiled for {device.id}.")
         image, signature = found[0]
+        if variant and variant.sharded and b"sw_unshardable_pointer" in image.code:
+            raise KernelError(
+                f"{name} cannot take sharded arrays: it calls data(), and their rows are not "
+                "behind one pointer. Index the view instead."
+            )
         if lack := _lacking(device, image, signature):
             raise KernelError(f"{name} cannot run on {device.id} ({device.name}): it needs {lack}.")
         if (device, image.code) not in self._entries:

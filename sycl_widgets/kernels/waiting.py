@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sycl_widgets._native.stream import Stream, streams
 from sycl_widgets.errors import SyclError
@@ -14,7 +14,10 @@ def wait() -> None:
     wait_for(streams())
 
 
-def wait_for(waited: Sequence[Stream]) -> None:
+def wait_for(
+    waited: Sequence[Stream], finish: Callable[[Stream], Sequence[SyclError]] = Stream.finish
+) -> None:
+    """Raise as one the errors that `finish` returns or raises for each of the streams."""
     if len(waited) > 1:
         for stream in waited:
             if stream.busy:
@@ -22,7 +25,7 @@ def wait_for(waited: Sequence[Stream]) -> None:
     errors: list[SyclError] = []
     for stream in waited:
         try:
-            errors += stream.finish()
+            errors += finish(stream)
         except SyclError as error:
             errors.append(error)
     if errors:

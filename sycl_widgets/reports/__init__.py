@@ -43,14 +43,14 @@ def _overrun(kernel: Signature, argument: int, axis: int, index: int, extent: in
     array = f"'{parameter.name}'" if parameter.name else f"argument {argument + 1}"
     if 0 <= index < extent:
         cure = (
-            "Scatter it with a wider halo"
+            "and beyond its halo. Scatter the array with a wider halo, or pass it unsharded"
             if parameter.const
-            else "A kernel may touch only its own rows of an array that it can write; pass the "
-            "rows that it reads as a second, const array"
+            else "and a view that is not const reaches no halo. Write only to the work-item's "
+            "own row, and read other rows through a sw::view<const T>"
         )
         return BoundsError(
-            f"{kernel.name}: row {index} of {array} lies outside the segment that asked for it. "
-            f"{cure}."
+            f"{kernel.name}: row {index} of {array} is outside the segment that asked for it, "
+            f"{cure}. A work-item runs on the segment whose rows hold its first index."
         )
     where = f"axis {axis} of {array}" if parameter.rank > 1 else array
     return BoundsError(

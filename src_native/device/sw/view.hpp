@@ -4,6 +4,10 @@
 #include <sw/report.hpp>
 #include <sycl/item.hpp>
 
+// Never defined. Its name in a build shows that this very kernel, and not just another in the
+// same source, asks for the one pointer that a sharded array does not have.
+extern "C" __DPCPP_SYCL_EXTERNAL void sw_unshardable_pointer();
+
 namespace sw {
 namespace detail {
 
@@ -53,7 +57,7 @@ public:
 
   // Unchecked, as any pointer is.
   SW_INLINE T *data() const {
-    static_assert(!SW_SHARDED || N < 0, "a sharded array has no single data() pointer: index it");
+    if constexpr (SW_SHARDED) sw_unshardable_pointer();
     return state.data;
   }
 
