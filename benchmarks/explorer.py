@@ -1,19 +1,18 @@
 """The explorer against the same tree made of stock ipywidgets, in JupyterLab in Chromium.
 
-Run from the repository's root: python -m benchmarks.explorer
 The 512 sub-devices are slices of a GPU that the tests' simulated driver describes.
 """
 
-import statistics
 import tempfile
 from pathlib import Path
 
+from benchmarks.harness import Comparison
 from tests import simulated_driver
-from tests.browser.front_end import Notebook, chromium
+from tests.browser.front_end import Notebook, chromium, find_chromium
 from tests.browser.server import serve
 
 SLICES = 512
-CLICKS = 16
+CLICKS = 8
 # Quicker than any hand, TCP holds back the server's answers for 40 ms, whatever the widget.
 CLICK_PAUSE_MS = 250
 
@@ -36,7 +35,7 @@ def stock_tree():
         buttons[device] = button = w.Button(description=device.id)
         button.on_click(lambda _: select(device))
         memory = device.global_mem_size / 2**30
-        facts = f"{{device.device_type}} {{device.name}} {{device.max_compute_units}} {{memory}} GiB"
+        facts = f"{{device.device_type}} {{device.name}} {{device.max_compute_units}} {{memory}}G"
         return w.HBox([button, w.Label(facts)])
 
     lines = w.VBox([line(device) for device in slices], layout={{"margin": "0 0 0 2em"}})
@@ -79,8 +78,20 @@ _TIME_CLICK = f"""async (output, [rows, active, number]) => {{
 }}"""
 
 
-def measure(repeats=3):
-    """Seconds, as {what: {contender: samples}}. Each repeat has a fresh page and kernel."""
+def measure() -> list[Comparison]:
+    if find_chromium() is None:
+        return []
+    showing, clicking = samples()
+    ours, stock = CONTENDERS
+    return [
+        Comparison(f"{SLICES} sub-devices on screen", showing[ours], stock, showing[stock], 10),
+        Comparison("Click to active", clicking[ours], stock, clicking[stock]),
+        Comparison("Click to active", clicking[ours], "the limit of 50 ms", [0.05], 1),
+    ]
+
+
+def samples(repeats=5):
+    """Seconds to show and to click, by contender. Each repeat has a fresh page and kernel."""
     showing, clicking = ({name: [] for name in CONTENDERS} for _ in range(2))
     kernels = {"wafer": simulated_driver.environment(simulated_driver.HUGE)}
     with (
@@ -95,7 +106,7 @@ def measure(repeats=3):
                 notebook.close()
                 showing[name].append(seconds)
                 clicking[name] += clicks
-    return {f"Tree of {SLICES} sub-devices on screen": showing, "Click to active": clicking}
+    return showing, clicking
 
 
 def _sample(notebook, cell, rows, active):
@@ -104,17 +115,8 @@ def _sample(notebook, cell, rows, active):
     showing = output.evaluate(_TIME_SHOWING, [rows, SLICES + 1])
     notebook.page.wait_for_timeout(2000)  # as a person reads the tree before clicking
     clicks = []
-    for click in range(CLICKS):
-        number = click % 8
+    for number in range(CLICKS):
         clicks.append(output.evaluate(_TIME_CLICK, [rows, active, number + 1]))
         assert notebook.value(f"sw.active_device() is slices[{number}]")
         notebook.page.wait_for_timeout(CLICK_PAUSE_MS)
     return showing, clicks
-
-
-if __name__ == "__main__":
-    for what, contenders in measure().items():
-        print(what)
-        for name, samples in contenders.items():
-            low, middle, high = (1000 * pick(samples) for pick in (min, statistics.median, max))
-            print(f"  {name:13}{middle:8.1f} ms  ({low:.1f} to {high:.1f})")

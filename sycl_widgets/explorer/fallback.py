@@ -28,5 +28,8 @@ def static_bundle(description: TreeDescription) -> dict[str, str]:
 
 def standby_bundle(tree_html: str) -> dict[str, str]:
     note = "<small>A saved view. Run the cell to use the explorer.</small>"
-    standby = f'<div class="sw-standby" hidden>{tree_html}{note}</div>'
+    # Sanitisers differ in which of the two ways of hiding they keep.
+    standby = (
+        f'<div class="sw-standby" hidden="hidden" style="display:none">{tree_html}{note}</div>'
+    )
     return {"text/html": f"<style>{_STANDBY_STYLE}</style>{standby}"}

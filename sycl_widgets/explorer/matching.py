@@ -58,7 +58,7 @@ def _take_step(parents: list[Device], step: Step, unmade: dict[Device, SplitPlan
         if step.child is not None and step.child >= count:
             message = f"{parent.id}/{step.split} has children 0 to {count - 1}, not {step.child}."
             refusals.append(DeviceNotFoundError(message))
-        elif made := _made(parent, plan):
+        elif len(made := _made(parent, plan)) >= (count if step.child is None else step.child + 1):
             children += made[:count] if step.child is None else [made[step.child]]
         else:
             unmade[parent] = plan
@@ -67,5 +67,6 @@ def _take_step(parents: list[Device], step: Step, unmade: dict[Device, SplitPlan
     return children
 
 
-def _made(parent: Device, plan: SplitPlan) -> DeviceGroup | None:
-    return next((group for group in parent.partitions if group.recipe == str(plan.split)), None)
+def _made(parent: Device, plan: SplitPlan) -> DeviceGroup:
+    """The plan's children so far. A split by parts may have left the last of them out."""
+    return next((g for g in parent.partitions if g.recipe == str(plan.split)), DeviceGroup())

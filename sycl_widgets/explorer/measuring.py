@@ -43,9 +43,12 @@ def _run(
 ) -> None:
     charts: dict[str, Chart] = {}
     failures: list[str] = []
+    kinds = {device.id: device.device_type for device in devices}
 
     def results() -> State:
-        return {"charts": copy.deepcopy(list(charts.values())), "failures": list(failures)}
+        return copy.deepcopy(
+            {"charts": list(charts.values()), "failures": failures, "kinds": kinds}
+        )
 
     with _one_at_a_time:
         try:

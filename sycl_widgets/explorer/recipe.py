@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sycl_widgets import selection
+from sycl_widgets.explorer.inspecting import heading
 from sycl_widgets.hardware import Device
 from sycl_widgets.views.description import ancestors
 
@@ -19,7 +20,10 @@ def recipe_for(device: Device) -> list[dict[str, str]]:
     if value and value.count(".") < len(ancestors(device)):
         label += " (a parent)"
     return [
-        {"label": "To repeat this selection", "text": f"%sycl_select {device.id}"},
+        {
+            "label": f"Active: {heading(device)['name']}. To repeat this in a cell:",
+            "text": f"%sycl_select {device.id}",
+        },
         {"label": "Filter string", **filter_string},
         {"label": label, **({"text": value} if value else {"absent": "hidden by its own setting"})},
     ]

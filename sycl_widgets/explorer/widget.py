@@ -26,12 +26,17 @@ _explorers: weakref.WeakSet[Explorer] = weakref.WeakSet()
 _by_cell: CellWidgets[Explorer] = CellWidgets()
 
 
+class _NameTrait(traitlets.TraitType[str | None, Device | str | None]):
+    """Unlike `traitlets.Any`, it lets a validator see None too."""
+
+    default_value = None
+
+
 class _GroupTrait(traitlets.TraitType[DeviceGroup, DeviceGroup | Iterable[Device | str] | str]):
     default_value = DeviceGroup()
 
     def validate(self, owner: object, value: Any) -> DeviceGroup:
-        found = hardware.devices(value) if isinstance(value, str | Device) else DeviceGroup(value)
-        return DeviceGroup(dict.fromkeys(found))
+        return _as_group(value)
 
 
 class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[misc]
@@ -44,7 +49,7 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
     _esm = traitlets.Unicode(bundle.script()).tag(sync=True)
     _css = traitlets.Unicode(bundle.style_sheet()).tag(sync=True)
 
-    value = traitlets.Any().tag(sync=True)
+    value = _NameTrait().tag(sync=True)
     group = _GroupTrait().tag(sync=True, to_json=lambda group, _: [d.id for d in group])
     flat = traitlets.Bool().tag(sync=True)
     description = traitlets.Unicode()  # `interact` names its controls through this
@@ -61,14 +66,16 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         flat: bool = False,
         **traits: Any,
     ) -> None:
-        # First, so that a bad selector raises before any comm is open.
-        description = views.describe_tree(selector, flat)
+        # A bad name raises before any comm is open, and the splits that names make get drawn.
+        hardware.devices(selector)
+        group = _as_group(traits.pop("group", ()))
+        if "value" in traits:
+            selection.select(traits.pop("value"))
+        listing = _listing(views.describe_tree(selector, flat))
         self._selector = selector
         self._measurement = Measurement()
         self._owns_layout = not isinstance(traits.get("layout"), ipywidgets.Layout)
-        if "value" in traits:
-            selection.select(traits.pop("value"))
-        super().__init__(flat=flat, _listing=_listing(description), **_selection_state(), **traits)
+        super().__init__(flat=flat, group=group, _listing=listing, **_selection_state(), **traits)
         self.observe(lambda _: self._redraw(), "flat")
         self.on_msg(Explorer._answer)
         _explorers.add(self)
@@ -79,7 +86,7 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
     def model_id(self) -> str:
         """Whoever asks for this is about to show the widget, alone or in a box."""
         if self.comm is None:
-            vars(self).pop("_repr_mimebundle_", None)
+            self.__dict__.pop("_repr_mimebundle_", None)
             self._redraw()
             self.layout.open()
             self.open()
@@ -100,7 +107,9 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         return f"Explorer(value={self.value!r})"
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        data, metadata = super()._repr_mimebundle_(**options)
+        widget_bundle = super()._repr_mimebundle_(**options)
+        assert widget_bundle is not None
+        data, metadata = widget_bundle
         return data | fallback.static_bundle(self._describe()), metadata
 
     def _ipython_display_(self) -> None:
@@ -145,6 +154,11 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         self._measured = state
 
 
+def _as_group(names: Iterable[Device | str] | Device | str) -> DeviceGroup:
+    found = hardware.devices(names) if isinstance(names, str | Device) else DeviceGroup(names)
+    return DeviceGroup(dict.fromkeys(found))
+
+
 def _click(selector: str) -> None:
     device = Device(selector)
     if device.unusable_reason:
@@ -184,9 +198,8 @@ def _selection_state() -> dict[str, object]:
 def _follow_selection() -> None:
     for explorer in list(_explorers):
         # Read anew for each, since an observer of one explorer's value may have selected again.
-        with explorer.hold_sync():
-            for name, value in _selection_state().items():
-                explorer.set_trait(name, value)
+        for name, value in _selection_state().items():
+            explorer.set_trait(name, value)
 
 
 def _follow_partitions() -> None:

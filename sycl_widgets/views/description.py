@@ -82,13 +82,17 @@ def describe_device(device: Device) -> DeviceNode:
         "also_seen_as": [twin.id for twin in device.also_seen_as],
         "splittable": bool(device.split_offers),
         "affinity_children": _count_affinity_children(device),
-        "partitions": [_describe_partition(group) for group in device.partitions],
+        "partitions": [_describe_partition(device, group) for group in device.partitions],
     }
 
 
-def _describe_partition(group: DeviceGroup) -> PartitionNode:
+def _describe_partition(parent: Device, group: DeviceGroup) -> PartitionNode:
+    id, units = group[0].id.removesuffix("0") + "*", group[0].max_compute_units
+    by_units = group.recipe == f"units={units}"
+    if by_units and len(group) < len(parent.preview_partition(units=units).counts):
+        id = f"{parent.id}/parts={len(group)}/*"  # `units=` would name more slices than these
     return {
-        "id": group[0].id.removesuffix("0") + "*",
+        "id": id,
         "recipe": group.recipe or "",
         "remainder": group.remainder,
         "devices": [describe_device(device) for device in group],

@@ -58,7 +58,7 @@ def empty_message(description: TreeDescription) -> str:
 
 def full_name(name: str, id: str, kind: str) -> str:
     """A name that tells a sub-device from its siblings when it is shown away from its parent."""
-    child = _CHILD.fullmatch(id)
+    name, child = name or "Unnamed device", _CHILD.fullmatch(id)
     if not child:
         return name
     noun = _noun(child["recipe"] or str(NEXT_LEVEL), child["parent"], kind)

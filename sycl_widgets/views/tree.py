@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import escape
 
 from sycl_widgets.views import markup
 from sycl_widgets.views.description import TreeDescription
 from sycl_widgets.views.rows import Row, empty_message, tree_rows
 
+Marks = Mapping[str, str]
+
 _HEADS = ("Device", "Id", "Compute units", "Memory")
-_ACTIVE_STYLE = "background-color:rgba(43,127,255,0.15);font-weight:bold"
+_MARKED_STYLE = "background-color:rgba(43,127,255,0.15);font-weight:bold"
 
 
-def text_tree(description: TreeDescription, most_slices: int | None = None) -> str:
-    """Of a split into more than `most_slices`, the rest is counted and not listed."""
+def text_tree(
+    description: TreeDescription, most_slices: int | None = None, marks: Marks | None = None
+) -> str:
+    """Of a split into more than `most_slices`, the rest is counted and not listed.
+
+    `marks` gives the devices to single out, by id, with a word for each; by default the active one.
+    """
     if not description["platforms"]:
         return empty_message(description)
-    drawn = list(_with_branches(description, most_slices))
+    marks = _or_active(marks, description)
+    drawn = list(_with_branches(description, most_slices, marks))
     cells = [_HEADS]
     for row, branch in drawn:
         if row.id:
@@ -30,12 +38,14 @@ def text_tree(description: TreeDescription, most_slices: int | None = None) -> s
     for row, branch in drawn:
         remark = markup.one_line(_remark(row))
         line = next(aligned) if row.id else branch + markup.one_line(row.name)
-        mark = "<- active" if row.id == description["active"] else ""
+        mark = f"<- {markup.one_line(marks[row.id])}" if row.id in marks else ""
         lines.append("  ".join(filter(None, [line, mark, remark and f"({remark})"])))
     return "\n".join(lines)
 
 
-def html_tree(description: TreeDescription, most_slices: int | None = None) -> str:
+def html_tree(
+    description: TreeDescription, most_slices: int | None = None, marks: Marks | None = None
+) -> str:
     """The same as `text_tree`, with a strip for each row's share of its parent."""
     if not description["platforms"]:
         return f'<p class="sw-static-tree">{escape(empty_message(description))}</p>'
@@ -47,18 +57,25 @@ def html_tree(description: TreeDescription, most_slices: int | None = None) -> s
         markup.cell(memory, markup.RIGHT),
     ]
     rows = [markup.table_row(heads, f"background:none;{markup.MUTED}")]
-    for row, branch in _with_branches(description, most_slices):
-        rows.append(_html_row(row, branch, active=row.id == description["active"]))
+    marks = _or_active(marks, description)
+    for row, branch in _with_branches(description, most_slices, marks):
+        rows.append(_html_row(row, branch, marks.get(row.id)))
     return markup.table(rows, "sw-static-tree")
 
 
-def _html_row(row: Row, branch: str, active: bool) -> str:
+def _or_active(marks: Marks | None, description: TreeDescription) -> Marks:
+    if marks is not None:
+        return marks
+    return {description["active"]: "active"} if description["active"] else {}
+
+
+def _html_row(row: Row, branch: str, mark: str | None) -> str:
     title = markup.span(branch.replace(" ", "\N{NO-BREAK SPACE}"), markup.MONOSPACE)
     if row.type == "device":
         title += f"<small><b>{escape(row.kind.upper())}</b></small> "
     title += f"<b>{escape(row.name)}</b>" if row.type == "platform" else escape(row.name)
-    if active:
-        title += " ● active"
+    if mark:
+        title += f" ● {escape(mark)}"
     if remark := _remark(row):
         title += f" {markup.span(f'({remark})', markup.MUTED)}"
     if not row.id:
@@ -70,7 +87,7 @@ def _html_row(row: Row, branch: str, active: bool) -> str:
         markup.cell(str(row.units), markup.RIGHT),
         markup.cell(row.memory, f"{markup.RIGHT};white-space:nowrap"),
     ]
-    return markup.table_row(cells, _ACTIVE_STYLE) if active else markup.table_row(cells)
+    return markup.table_row(cells, _MARKED_STYLE) if mark else markup.table_row(cells)
 
 
 def _remark(row: Row) -> str:
@@ -79,9 +96,9 @@ def _remark(row: Row) -> str:
 
 
 def _with_branches(
-    description: TreeDescription, most_slices: int | None
+    description: TreeDescription, most_slices: int | None, marks: Marks
 ) -> Iterator[tuple[Row, str]]:
-    """Each row with the lines that lead to it. A slice that is active or split always shows."""
+    """Each row with the lines that lead to it. A slice that is marked or split always shows."""
     trunks: list[str] = []
     skipped = 0
     for row in tree_rows(description):
@@ -92,7 +109,7 @@ def _with_branches(
             most_slices is not None
             and row.type == "device"
             and row.position >= most_slices - 1
-            and not (last or row.branches or row.id == description["active"])
+            and not (last or row.branches or row.id in marks)
         ):
             skipped += 1
             continue

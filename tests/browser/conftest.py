@@ -1,4 +1,4 @@
-"""One server and one browser for all tests, a page for each front end, and a kernel for each test."""
+"""One server and browser in all, a page for each front end, and a kernel for each test."""
 
 import os
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ def shared_page(browser, server, front_end):
 
 @pytest.fixture
 def open_notebook(shared_page):
-    """Gives an empty notebook on a named kernel. A console error or foreign request fails the test."""
+    """An empty notebook on a named kernel. A console error or foreign request fails the test."""
 
     def start(kernel, subshells="disabled"):
         shared_page.start_over(kernel, subshells)

@@ -1,6 +1,9 @@
 """Whole notebooks: the main job, re-runs, and reopening."""
 
+import nbconvert
+import nbformat
 import pytest
+from nbclient import NotebookClient
 from playwright.sync_api import expect
 
 from tests.browser.front_end import Notebook, row
@@ -67,4 +70,26 @@ def test_a_reopened_notebook_shows_a_readable_tree(browser, server, front_end):
     expect(saved_tree).to_be_visible()
     expect(saved_tree).to_contain_text("Simulated Max 1550")
     assert "Error" not in output.inner_text()
+
+    # Someone else's notebook is not trusted, so it gets neither widgets nor style sheets.
+    notebook.shut_down_kernel()
+    notebook.path.write_text(notebook.path.read_text().replace("1550", "1551"))
+    notebook.load()
+    expect(saved_tree).to_have_count(2)
+    expect(saved_tree.filter(visible=True)).to_contain_text("Simulated Max 1551")
     notebook.close()
+
+
+@pytest.mark.parametrize("with_state", [False, True])
+def test_nbconvert_shows_one_tree_offline(browser, with_state):
+    cell = nbformat.v4.new_code_cell("%load_ext sycl_widgets\n%sycl_devices cpu")
+    source = nbformat.v4.new_notebook(cells=[cell])
+    executed = NotebookClient(
+        source, kernel_name="python3", store_widget_state=with_state
+    ).execute()
+    html, _ = nbconvert.HTMLExporter().from_notebook_node(executed)
+    with browser.new_context(java_script_enabled=False) as context:
+        context.route("**", lambda route: route.abort())
+        page = context.new_page()
+        page.set_content(html)
+        expect(page.locator(".sw-static-tree").filter(visible=True)).to_contain_text("opencl:")

@@ -98,7 +98,8 @@ def test_the_lines_that_repeat_a_click_can_be_copied(open_notebook):
     notebook.run("%sycl_select opencl:3.1/units=2/1")
     expect(explorer.locator(".sw-recipe > div")).to_have_text(
         [
-            "To repeat this selection%sycl_select opencl:3.1/units=2/1",
+            "Active: Simulated Server CPU, slice 1. To repeat this in a cell:"
+            "%sycl_select opencl:3.1/units=2/1",
             "Filter stringnone for a sub-device",
             "ONEAPI_DEVICE_SELECTOR (a parent)opencl:3.1",
         ]

@@ -36,6 +36,8 @@ def answers():
             for text in {SELECTORS}
             for flat in (False, True)
         ]
+        sw.Device("opencl:3").partition(parts=6)
+        result["past the parts"] = match_selector("opencl:3/units=2/7", False)
         result["no such child"] = attempt(match_selector, "opencl:3/parts=2/2", False)
     """)
 
@@ -50,6 +52,10 @@ def test_highlights_are_what_sw_devices_gives(answers):
         assert answer["ids"] == expected
     assert answers["matches"][-1][1]["summary"] == "Matches no device."
     assert "children 0 to 1, not 2" in answers["no such child"]["error"]
+
+
+def test_a_slice_that_a_split_by_parts_left_out_is_yet_to_be_made(answers):
+    assert answers["past the parts"]["summary"].startswith("Would split opencl:3 into 8 slices")
 
 
 def test_amounts_as_people_type_them(answers):

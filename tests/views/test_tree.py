@@ -17,6 +17,12 @@ def described():
         result["nested"] = describe_tree("opencl:3")
         result["flat"] = describe_tree("gpu", flat=True)
         result["parent and child"] = describe_tree("opencl:1,1.0")
+        sw.Device("opencl:3").partition(parts=6)
+        splits = describe_tree("opencl:3")["platforms"][0]["devices"][0]["partitions"]
+        result["named and shown"] = [
+            ([d.id for d in sw.devices(split["id"])], [d["id"] for d in split["devices"]])
+            for split in splits
+        ]
         result["none"] = describe_tree("cuda:*")
         sw.select("opencl:3/units=1/9")
         result["many"] = describe_tree(sw.devices("opencl:3/units=1/*"))
@@ -49,6 +55,12 @@ def test_nested_splits_as_text(described):
     assert len({line.index("opencl:") for line in lines[2:]}) == 1
     assert "opencl:3/counts=2+4/*" in lines[3] and "(10 left over)" in lines[3]
     assert "opencl:3/counts=2+4/1/units=2/1" in lines[-1] and lines[-1].endswith("<- active")
+
+
+def test_a_splits_id_names_exactly_its_slices(described):
+    named, shown = zip(*described["named and shown"], strict=True)
+    assert named == shown
+    assert [len(ids) for ids in shown] == [2, 6]
 
 
 def test_a_strip_is_a_share_of_the_parent(described):
@@ -89,3 +101,9 @@ def test_names_stay_text(described):
     text = text_tree(description)
     assert "\x1b" not in text
     assert text.count("\n") == text_tree(described["fresh"]).count("\n")
+
+
+@pytest.mark.parametrize("draw", [text_tree, html_tree])
+def test_marks_take_the_place_of_the_active_one(described, draw):
+    drawn = draw(described["many"], 4, {"opencl:3/units=1/7": "engine 2"})
+    assert "engine 2" in drawn and "slice 7" in drawn and "active" not in drawn

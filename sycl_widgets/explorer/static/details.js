@@ -22,7 +22,7 @@ function narrow(fact, title, words) {
 
 export function detailsPane({ ask, tree }) {
   const heading = h("div");
-  const list = h("div", "sw-facts");
+  const list = h("div");
   const search = textBox("Search properties", { placeholder: "Search properties", oninput: draw });
   let sections = [];
 

@@ -4,13 +4,13 @@ import { button, h, problem } from "./dom.js";
 import { follow } from "./requests.js";
 import { strip } from "./strip.js";
 
-function drawChart({ title, note, bars }, tree) {
+function drawChart({ title, note, bars }, kinds) {
   const longest = Math.max(...bars.map(({ value }) => value));
   const lines = bars.map(({ label, value, text }) =>
     h(
       "div",
       "sw-bar",
-      { "data-kind": tree.find(label)?.row.kind },
+      { "data-kind": kinds[label] },
       h("code", "", { title: label }, label),
       strip([[0, value / longest]]),
       h("span", "", {}, text),
@@ -32,14 +32,14 @@ export function measurePane({ model, ask, tree }) {
 
   function refresh() {
     if (!tree.device) return;
-    const { step, done = 0, charts = [], failures = [] } = model.get("_measured");
+    const { step, done = 0, kinds, charts = [], failures = [] } = model.get("_measured");
     const ids = targets();
     const subject = ids.length > 1 ? `${ids.length} ticked devices` : ids[0];
     start.textContent = running() ? "Stop" : `Measure ${subject}`;
     progress.hidden = !running();
     progress.value = done;
     status.textContent = step ?? "Runs three short kernels on each device, one device at a time.";
-    results.replaceChildren(...charts.map((chart) => drawChart(chart, tree)), ...failures.map(problem));
+    results.replaceChildren(...charts.map((chart) => drawChart(chart, kinds)), ...failures.map(problem));
   }
 
   follow(model, ["_measured"], refresh);
