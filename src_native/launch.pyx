@@ -7,9 +7,17 @@ from sycl_widgets._native.geometry cimport parse_range
 from sycl_widgets._native.plan cimport ON_HOST, UNFIT, Packing, Plan
 from sycl_widgets._native.queue cimport Geometry
 
+from functools import partial
+
+from sycl_widgets.errors import brief_traceback
 from sycl_widgets.selection import active_device as _active_device
 
 cdef object active_device = _active_device
+cdef tuple MISTAKES = (TypeError, ValueError, OverflowError)
+
+
+cdef shorten(error):
+    error._render_traceback_ = partial(brief_traceback, error)
 
 
 @cython.auto_pickle(False)
@@ -27,7 +35,11 @@ cdef class Launchable:
 
     def __getitem__(self, sizes):
         cdef Launch launch = Launch.__new__(Launch)
-        parse_range(sizes, &launch.asked)
+        try:
+            parse_range(sizes, &launch.asked)
+        except MISTAKES as error:
+            shorten(error)
+            raise
         launch.kernel, launch.sizes = self, sizes
         return launch
 
@@ -50,6 +62,13 @@ cdef class Launch:
     cdef Geometry asked
 
     def __call__(self, *arguments, **named):
+        try:
+            self.run(arguments, named)
+        except MISTAKES as error:
+            shorten(error)
+            raise
+
+    cdef run(self, tuple arguments, dict named):
         cdef Plan plan = self.kernel.last_plan
         cdef Packing packing = UNFIT
         device = active_device()

@@ -1,12 +1,13 @@
 """Everything that this package raises on its own account."""
 
+import os
+
 
 class SyclError(Exception):
     """Base of this package's errors. Each says what was asked, why it failed and what works."""
 
     def _render_traceback_(self) -> list[str]:
-        # The cause is in the user's selector or kernel, so IPython need not show our frames.
-        return [f"{type(self).__name__}: {self}"]
+        return brief_traceback(self)
 
 
 class SelectorError(SyclError, ValueError):
@@ -35,3 +36,17 @@ class BoundsError(KernelError):
 
 class SyclWarning(UserWarning):
     """Something that worked, though perhaps not as the user meant."""
+
+
+def brief_traceback(error: BaseException) -> list[str]:
+    """What IPython shows of a mistake in the user's input: their own lines, and none of ours."""
+    import traceback
+
+    theirs = [
+        f"line {frame.lineno}{'' if frame.name == '<module>' else f', in {frame.name}'}: {frame.line}"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if frame.line
+        and "get_ipython()" not in frame.line
+        and {"sycl_widgets", "IPython"}.isdisjoint(frame.filename.split(os.sep)[-3:-1])
+    ]
+    return [*theirs[-5:], f"{type(error).__name__}: {error}"]

@@ -7,17 +7,17 @@ import os
 import sys
 from collections.abc import Sequence
 
-from sycl_widgets.cli import devices, lab
+from sycl_widgets.cli import devices, kernels, lab
 from sycl_widgets.errors import SyclError
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="sycl-widgets", description="List SYCL devices, diagnose them, and open the tutorials."
+        prog="sycl-widgets", description="List and diagnose SYCL devices, compile kernels, and open the tutorials."
     )
     parser.add_argument("--version", action="store_true", help="show the versions in use")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (devices, lab):
+    for module in (devices, kernels, lab):
         module.add_commands(subparsers)
     return parser
 

@@ -23,6 +23,8 @@ from sycl_widgets.hardware import Device
 
 T = TypeVar("T")
 
+_ANY_NAME = "\N{OBJECT REPLACEMENT CHARACTER}"
+
 _worker = Worker()
 
 
@@ -42,11 +44,17 @@ def build(
     """Source to SPIR-V or PTX. `device` is the one that will run it, if that is known."""
     target = portable(target)
     device_id = device.root.id if device else None
-    return cached(
-        (source, target, variant, _toolchain()),
-        lambda: _in_worker(jobs.compile_source, source, target, variant, device_id),
-        force=force or not source.cacheable,
-    )
+    # What a source is called is no part of the key, so a file and its text share one entry.
+    nameless = replace(source, name=_ANY_NAME)
+    try:
+        built = cached(
+            (nameless, target, variant, _toolchain()),
+            lambda: _in_worker(jobs.compile_source, nameless, target, variant, device_id),
+            force=force or not source.cacheable,
+        )
+    except CompileError as error:
+        raise CompileError(str(error).replace(_ANY_NAME, source.name)) from None
+    return replace(built, warnings=built.warnings.replace(_ANY_NAME, source.name))
 
 
 def machine_code(image: Image, device: Device, *, force: bool = False) -> bytes:
@@ -63,7 +71,7 @@ def _toolchain() -> str:
     """Changes with the runtime and with our part of the compiler, but not with their location."""
     digest = hashlib.sha256(runtime_versions().encode())
     for path in [
-        *sorted(Path(__file__).parent.glob("*.py")),
+        *sorted(Path(__file__).parent.rglob("*.py")),
         *sorted(DEVICE_HEADERS.rglob("*.h*")),
     ]:
         digest.update(path.read_bytes())
@@ -81,6 +89,7 @@ def _in_worker(function: Callable[..., T], *arguments: object) -> T:
             "memory": f"the compiler was stopped at its limit of {mebibytes:g} MiB. Look for huge "
             "constant arrays or endless macros, or raise SYCL_WIDGETS_COMPILE_MIB.",
             "crash": "the compiler crashed on this source; your variables and other kernels are "
-            f"unharmed. Try without the part that you last added.\n{lost.detail}",
+            "unharmed. Try without the part that you last added, or, if it is SPIR-V, see whether "
+            f"spirv-val finds it damaged.\n{lost.detail}",
         }[lost.cause]
         raise CompileError(message) from None

@@ -12,7 +12,7 @@ PROPERTY = "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
 
 _MARKER = re.compile(r"\b(?:SYCL_KERNEL|single_task_kernel|nd_range_kernel)\b")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)", re.MULTILINE)
-_SCOPE = re.compile(r"\s*(?:inline\s+)?(?:namespace|struct|class)\b\s*([\w:]*)[^()]*$")
+_SCOPE = re.compile(r"\b(?:namespace|struct|class)\s+((?:\w+::)*\w+)[^()]{0,200}$")
 _ATTRIBUTE = re.compile(rf"\[\[|\b(?:__attribute__|{PROPERTY})\s*\(")
 _LAUNCH_ATTRIBUTE = re.compile(rf"{PROPERTY}|_group_size|device_has")
 _TYPE_WORDS = re.compile(
@@ -39,11 +39,11 @@ class Declaration:
 class Scan:
     declarations: list[Declaration] = field(default_factory=list)
     certain: bool = True  # false if macros or #if decide which kernels there are
-    scopes: list[tuple[int, str]] = field(default_factory=lambda: [(0, "")])
+    scopes: list[tuple[tuple[int, int], str]] = field(default_factory=lambda: [((0, 0), "")])
 
-    def scope_at(self, line: int) -> str:
-        """The prefix, such as "physics::", of a name declared on that line."""
-        return self.scopes[bisect_right(self.scopes, line, key=lambda scope: scope[0]) - 1][1]
+    def scope_at(self, line: int, column: int) -> str:
+        """The prefix, such as "physics::", of a name declared there."""
+        return self.scopes[bisect_right(self.scopes, ((line, column), "")) - 1][1]
 
 
 def scan(text: str, path: str) -> Scan:
@@ -65,12 +65,13 @@ def scan(text: str, path: str) -> Scan:
                 found.declarations.append(declaration)
         line += head.count("\n")
         if token[0] == "{":
-            scope = _SCOPE.match(head)
-            scopes.append(scopes[-1] + (f"{scope[1]}::" if scope and scope[1] else ""))
+            scope = _SCOPE.search(head)
+            scopes.append(scopes[-1] + (f"{scope[1]}::" if scope else ""))
         elif token[0] == "}" and len(scopes) > 1:
             scopes.pop()
         if scopes[-1] != found.scopes[-1][1]:
-            found.scopes.append((line, scopes[-1]))
+            column = token.start() - code.rfind("\n", 0, token.start())
+            found.scopes.append(((line, column), scopes[-1]))
     return found
 
 

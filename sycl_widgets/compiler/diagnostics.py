@@ -57,13 +57,14 @@ def in_users_terms(
     generated: Mapping[tuple[str, int], tuple[str, int]],
 ) -> list[Diagnostic]:
     """Move each message to the user's line that caused it. `generated` maps our lines to theirs."""
-    theirs, ours = [], {}
+    theirs = []
+    ours: dict[object, Diagnostic] = {}
     for diagnostic in diagnostics:
         places = [diagnostic, *diagnostic.notes]
         own = [place for place in places if place.path in files]
         origin = next(filter(None, (generated.get((p.path, p.line)) for p in places)), None)
         severity, message = diagnostic.severity, _plain(diagnostic.message)
-        if origin and diagnostic.message.startswith("expected '}'") and own:
+        if diagnostic.path not in files and diagnostic.message == "expected '}'" and own:
             # Our lines follow the user's, so an open brace makes nonsense of them.
             brace = own[0]
             return [Diagnostic(brace.path, brace.line, brace.column, "error", "'{' is not closed")]
@@ -109,9 +110,9 @@ def _render_one(diagnostic: Diagnostic, files: Mapping[str, UserFile]) -> str:
 
 def _plain(message: str) -> str:
     message = re.sub(r"^static assertion failed due to requirement '.*?': ", "", message)
-    if "'find_entry'" in message:
+    if "'find_entry'" in message or "template parameter 'Function'" in message:
         return "a kernel cannot be overloaded, variadic or a non-static member"
-    return message.replace("sw_printf", "printf")
+    return message.replace("sw_printf", "printf").replace("sw::detail::", "")
 
 
 def user_files(

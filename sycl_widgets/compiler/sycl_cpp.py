@@ -84,7 +84,7 @@ class _Unit:
         """The compiler names each function that is both defined and declared to be an alias."""
         body = wrapper.user_code(self.source.options, marker='__attribute__((alias("sw")))')
         for whole in (False, True):
-            found = errors(parse_log(self._run(body, whole=whole)[0]))
+            found = errors(parse_log(self._run(body, "", whole=whole)[0]))
             names = [
                 re.fullmatch(r"definition '(\w+)' cannot also be an alias", d.message)
                 for d in found
@@ -96,10 +96,11 @@ class _Unit:
     def compile(
         self, kernels: Sequence[Declaration]
     ) -> tuple[list[Diagnostic], list[front_end.RawImage]]:
-        body = wrapper.user_code(self.source.options) + wrapper.entry_points(kernels, self.variant)
+        body = wrapper.user_code(self.source.options)
+        entries = wrapper.entry_points(kernels, self.variant)
         generated = {(wrapper.ENTRY_PATH, n): (k.path, k.line) for n, k in enumerate(kernels, 1)}
         for whole in (False, True):
-            log, images = self._run(body, whole=whole)
+            log, images = self._run(body, entries, whole=whole)
             diagnostics = in_users_terms(parse_log(log), self.files, generated)
             if images is not None:
                 return diagnostics, images
@@ -120,10 +121,13 @@ class _Unit:
             called = re.search(rf"\b{variable[1]}\s*(\(|<\w|::)", self.code)
             return bool(called) or "using" in self.words or variable[1].endswith("_t")
         return not re.match(
-            r"expected '[;)}\]]'|'\{' is not|a kernel |.* file not found", found[0].message
+            r"expected '[;)}\]]'|'\{' is not|a kernel |.*sw::view$|give a sw::view|cannot assign|.* file not found",
+            found[0].message,
         )
 
-    def _run(self, body: str, *, whole: bool) -> tuple[str, list[front_end.RawImage] | None]:
+    def _run(
+        self, body: str, entries: str, *, whole: bool
+    ) -> tuple[str, list[front_end.RawImage] | None]:
         switches = {
             "SW_CPU": self.target.cpu,
             "SW_CHECKED": self.source.checked,
@@ -138,6 +142,7 @@ class _Unit:
             *(option for option in self.source.options if not wrapper.is_user_macro(option)),
         ]
         texts = {path: file.text for path, file in self.files.items()}
+        texts[wrapper.ENTRY_PATH] = entries
         return front_end.run(
             prelude(self.words, whole=whole), body, texts, options, self.target.format
         )
@@ -150,12 +155,19 @@ def _declaration(name: str, place: Diagnostic, scans: Mapping[str, Scan]) -> Dec
         is_here = kernel.first_line <= place.line <= kernel.last_line
         if is_here and kernel.name.rpartition("::")[2] == name:
             return kernel
-    return Declaration(seen.scope_at(place.line) + name, place.path, place.line)
+    return Declaration(seen.scope_at(place.line, place.column) + name, place.path, place.line)
 
 
 def _image(
     raw: front_end.RawImage, kernels: Sequence[Declaration], variant: Variant | None
 ) -> Image:
+    for symbol, value in raw.properties.get("SYCL/device globals", {}).items():
+        # After the length in bits come the variable's size and whether the image holds it.
+        if isinstance(value, bytes) and not any(value[12:]):
+            raise CompileError(
+                f"the device_global {symbol} needs a host program to allocate it. Give it the "
+                "device_image_scope property, or pass an array."
+            )
     needs = raw.properties.get("SYCL/device requirements", {})
 
     def numbers(name: str, code: str) -> list[int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sycl_widgets.compiler.declarations import PROPERTY, Declaration
 from sycl_widgets.compiler.signature import Parameter, Signature
@@ -23,15 +23,21 @@ def is_user_macro(option: str) -> bool:
     return option.startswith(("-D", "-U")) and not option[2:].startswith(("_", "SYCL"))
 
 
-def user_code(options: Sequence[str], marker: str = "") -> str:
-    """The user's source, with `marker` in place of whatever marks a kernel."""
-    lines = ['#line 1 "the -D options"']
-    for option in filter(is_user_macro, options):
+def macro_lines(options: Iterable[str]) -> list[str]:
+    """-D and -U options as directives."""
+    lines = []
+    for option in options:
         name, equals, value = " ".join(option[2:].splitlines()).partition("=")
         lines.append(f"#undef {name.partition('(')[0]}")
         if option.startswith("-D"):
             lines.append(f"#define {name} {value if equals else 1}")
-    lines += [
+    return lines
+
+
+def user_code(options: Sequence[str], marker: str = "") -> str:
+    """The user's source, with `marker` for whatever marks a kernel, then the entry points."""
+    lines = [
+        *macro_lines(filter(is_user_macro, options)),
         "#define SW_USER_CODE",
         "#include <assert.h>",
         f"#define SYCL_KERNEL {marker}",
@@ -40,12 +46,14 @@ def user_code(options: Sequence[str], marker: str = "") -> str:
         f"#define {PROPERTY}(...) {marker}",
         f'#include "{SOURCE_PATH}"',
         f'#pragma pop_macro("{PROPERTY}")',
+        f'#include "{ENTRY_PATH}"',
     ]
     return "\n".join(lines) + "\n"
 
 
 def entry_points(kernels: Sequence[Declaration], variant: Variant | None) -> str:
-    lines = [f'#line 1 "{ENTRY_PATH}"']
+    """The text of ENTRY_PATH."""
+    lines = []
     for number, kernel in enumerate(kernels):
         function = " ".join((variant.name if variant else kernel.name).split())
         local_bits = sum(1 << position for position in variant.local_arguments) if variant else 0
@@ -54,11 +62,12 @@ def entry_points(kernels: Sequence[Declaration], variant: Variant | None) -> str
         lines.append(
             f"using {entry} = "
             f"::sw::detail::entry_of<&::{function}, {local_bits}ul, ({kernel.dimensions})>; "
-            "template <class, class... sw_memory> [[__sycl_detail__::add_ir_attributes_function("
+            "template <class, class... sw_types> [[__sycl_detail__::add_ir_attributes_function("
             f'"sycl-nd-range-kernel", {entry}::D ? {entry}::D : 1)]] {attributes} '
-            f"void sw_entry_{number}({entry}::pack sw_pack, sw_memory... sw_local) "
-            f"{{ {entry}::run(sw_pack, sw_local...); }} "
-            f"template {entry}::function sw_entry_{number}<::sw::detail::spell<{entry}>::type>;"
+            f"void sw_entry_{number}(sw_types... sw_passed) "
+            f"{{ {entry}::passed::enter<{entry}>(sw_passed...); }} "
+            f"template {entry}::passed::function "
+            f"sw_entry_{number}<::sw::detail::spell<{entry}>::type>;"
         )
     return "\n".join(lines) + "\n"
 

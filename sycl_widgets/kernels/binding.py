@@ -29,19 +29,21 @@ class Binder:
             return self._pack_compound(value, dtype)
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value[()]
-        return self._number(value, dtype).tobytes()
+        return self._number(value, dtype)
 
-    def _number(self, value: Any, dtype: np.dtype[Any]) -> Any:
+    def _number(self, value: Any, dtype: np.dtype[Any]) -> bytes:
         value = bool(value) if isinstance(value, np.bool_) else value
-        kind = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
+        kind: Any = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
         if not isinstance(value, kind):
             cure = "; round it with int()" if isinstance(value, numbers.Real) else ""
             raise TypeError(f"{self.label} takes one {dtype}, not {describe(value)}{cure}.")
         try:
             if dtype.kind == "b" and value not in (0, 1):
                 raise OverflowError
+            if self.parameter.signless and dtype.kind == "i" and value > 0:
+                dtype = np.dtype(f"u{dtype.itemsize}")
             with np.errstate(over="raise"):
-                return dtype.type(int(value) if dtype.kind in "iu" else value)
+                return np.array(int(value) if dtype.kind in "iu" else value, dtype).tobytes()
         except (OverflowError, FloatingPointError):
             shown = value if abs(value) < 10**400 else "this number"
             raise OverflowError(
@@ -50,7 +52,7 @@ class Binder:
 
     def _pack_compound(self, value: Any, dtype: np.dtype[Any]) -> bytes:
         if isinstance(value, np.void | np.ndarray) and value.dtype.kind == "V" and value.size == 1:
-            if not elements.same_layout(value.dtype, dtype):
+            if not self._takes(value.dtype, dtype):
                 raise TypeError(self._wrong_dtype(value.dtype))
             return np.asarray(value, value.dtype.newbyteorder("=")).tobytes()
         runs = elements.runs(dtype)
@@ -67,7 +69,7 @@ class Binder:
             )
         packed = bytearray(dtype.itemsize)
         for number, (offset, scalar) in zip(given, places, strict=False):
-            packed[offset : offset + scalar.itemsize] = self._number(number, scalar).tobytes()
+            packed[offset : offset + scalar.itemsize] = self._number(number, scalar)
         return bytes(packed)
 
     def shape_of(self, dtype: np.dtype[Any], shape: tuple[int, ...]) -> tuple[int, ...]:
@@ -94,8 +96,9 @@ class Binder:
             )
         return shape
 
-    @staticmethod
-    def _takes(given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:
+    def _takes(self, given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:
+        if self.parameter.signless:
+            given = elements.signed(given)
         if wanted.kind == "V":
             return given.kind == "V" and elements.same_layout(given, wanted)
         return given.newbyteorder("=") == wanted

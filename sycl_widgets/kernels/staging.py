@@ -40,7 +40,7 @@ def stage(arguments: Sequence[HostArgument], device: Device) -> list[Callable[[]
     """Give each argument its span. Returns what to call, in order, once the kernel is done."""
     for argument in arguments:
         _require_writable(argument)
-    return [step for group in _aliased(arguments) for step in _stage_group(group, device)]
+    return [step for group in aliased(arguments) for step in _stage_group(group, device)]
 
 
 def _require_writable(argument: HostArgument) -> None:
@@ -64,7 +64,7 @@ def _overlaps_itself(array: NDArray[Any]) -> bool:
     return False
 
 
-def _aliased(arguments: Sequence[HostArgument]) -> list[list[HostArgument]]:
+def aliased(arguments: Sequence[HostArgument]) -> list[list[HostArgument]]:
     """Groups within which a write through one argument must show through the others."""
     groups: list[list[HostArgument]] = []
     for argument in arguments:
@@ -82,7 +82,8 @@ def _conflict(one: HostArgument, other: HostArgument) -> bool:
     if not (one.binder.writes or other.binder.writes):
         return False
     try:
-        return bool(np.shares_memory(one.array, other.array, max_work=100_000))
+        # NumPy's stubs leave out the limits on work that its documentation offers.
+        return np.shares_memory(one.array, other.array, max_work=100_000)  # type: ignore[arg-type]
     except np.exceptions.TooHardError:
         return True
 

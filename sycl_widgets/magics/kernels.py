@@ -1,43 +1,35 @@
-"""%%sycl_kernel."""
+"""The magic that compiles kernels."""
+
+# IPython's argument decorators have no annotations.
+# mypy: disable-error-code="untyped-decorator"
 
 from __future__ import annotations
 
 import sys
+from argparse import ArgumentParser
 
 from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import Magics, line_cell_magic, magics_class
-from IPython.core.magic_arguments import argument, magic_arguments
+from IPython.core.magic_arguments import ArgDecorator, argument, magic_arguments
 
+from sycl_widgets.compiler.options import add_compile_options, source_keywords
 from sycl_widgets.errors import CompileError
 from sycl_widgets.magics.arguments import parse_line
 
 
+class _compile_options(ArgDecorator):
+    def add_to_parser(self, parser: ArgumentParser, group: object) -> None:
+        add_compile_options(parser)
+
+
 @magics_class
 class KernelMagics(Magics):
+    shell: InteractiveShell
+
     @magic_arguments()
     @argument("file", nargs="?", metavar="FILE", help="SYCL C++, OpenCL C (.cl) or SPIR-V (.spv)")
-    @argument(
-        "--lang", choices=["sycl", "opencl"], type=str.lower, help="the language; SYCL by default"
-    )
-    @argument(
-        "-D",
-        dest="macros",
-        action="append",
-        default=[],
-        metavar="NAME[=VALUE]",
-        help="define a macro",
-    )
-    @argument(
-        "-I",
-        dest="folders",
-        action="append",
-        default=[],
-        metavar="DIR",
-        help="look for headers here",
-    )
-    @argument("--unchecked", action="store_true", help="leave out the bounds checks of sw::view")
-    @argument("--fast-math", action="store_true", help="let the compiler reorder and approximate")
-    @argument("--force", action="store_true", help="compile even if the cache has this source")
+    @_compile_options()
     @line_cell_magic
     def sycl_kernel(self, line: str, cell: str | None = None) -> None:
         """Compile the cell, or a file, and put each kernel into the namespace by its name.
@@ -59,24 +51,11 @@ class KernelMagics(Magics):
                 "write the source in a cell under %%sycl_kernel, or name a file with "
                 "%sycl_kernel FILE" + (", but not both." if cell else ".")
             )
-        options = [
-            *(f"-D{macro}" for macro in given.macros),
-            *(f"-I{folder}" for folder in given.folders),
-            *(["-ffast-math"] if given.fast_math else []),
-        ]
-        checked = not given.unchecked
         if cell is None:
-            source = read_source(given.file, lang=given.lang, options=options, checked=checked)
+            source = read_source(given.file, **source_keywords(given))
         else:
             # The magic's own line is the cell's first.
-            source = make_source(
-                "\n" + cell,
-                lang=given.lang or "sycl",
-                options=options,
-                checked=checked,
-                name="cell",
-            )
-        assert self.shell is not None
+            source = make_source("\n" + cell, name="cell", **source_keywords(given))
         try:
             module = Module(source, force=given.force)
         except CompileError as error:
@@ -89,7 +68,6 @@ class KernelMagics(Magics):
         from sycl_widgets.compiler.prelude import words_in
         from sycl_widgets.kernels import Kernel, Template
 
-        assert self.shell is not None
         words = words_in(text) if isinstance(text, str) else set()
         stale = [
             w for w in sorted(words) if isinstance(self.shell.user_ns.get(w), Kernel | Template)

@@ -76,7 +76,7 @@ struct member_lister {
   template <class Member>
   constexpr void operator()(const char *format, const char *, const char *, const char *name,
                             Member &&member) const {
-    if constexpr (std::is_lvalue_reference_v<Member>) list(name, &member);
+    if constexpr (std::is_lvalue_reference_v<Member>) list(name, __builtin_addressof(member));
     else list(name, member);
   }
 

@@ -23,6 +23,29 @@ public:
   SW_LOCAL char *start;
 };
 
+// The type of an entry point that takes a pack, and perhaps local memory after it.
+#ifdef __NVPTX__
+// Word by word, which is the same bytes: a struct parameter crashes the JIT's PTX printer.
+template <class Pack, bool Local, class = std::make_index_sequence<sizeof(Pack) / sizeof(word)>>
+struct passing;
+template <class Pack, bool Local, size_t... I> struct passing<Pack, Local, std::index_sequence<I...>> {
+  template <size_t> using one = word;
+  using function = std::conditional_t<Local, void(one<I>..., local_memory), void(one<I>...)>;
+
+  template <class Entry> static SW_INLINE void enter(one<I>... words, local_memory memory = {}) {
+    Entry::run(Pack{{words...}}, memory);
+  }
+};
+#else
+template <class Pack, bool Local> struct passing {
+  using function = std::conditional_t<Local, void(Pack, local_memory), void(Pack)>;
+
+  template <class Entry> static SW_INLINE void enter(const Pack &p, local_memory memory = {}) {
+    Entry::run(p, memory);
+  }
+};
+#endif
+
 template <class T> struct index_kind { static constexpr int dimensions = 0; };
 template <int D> struct index_kind<sycl::id<D>> {
   static constexpr int dimensions = D;
@@ -69,7 +92,7 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     return (header_size + ... + (I < position ? at<I, Types>::size : 0));
   }
   using pack = packed<offset(sizeof...(I))>;
-  using function = std::conditional_t<(at<I, Types>::local || ...), void(pack, local_memory), void(pack)>;
+  using passed = passing<pack, (at<I, Types>::local || ...)>;
 
   static constexpr text value = [] {
     text out;
@@ -131,7 +154,7 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     call(p, local, kind::make(range, id));
   }
 
-  static SW_INLINE void run(const pack &p, local_memory memory = {}) {
+  static SW_INLINE void run(const pack &p, local_memory memory) {
     SW_LOCAL char *local = memory.start;
     if constexpr (kind::padded) run_padded(p, local);
     else if constexpr (std::is_same_v<Index, implicit<D>>) call(p, local);

@@ -51,7 +51,7 @@ template <class T> SW_INLINE T copy_bytes(const void *bytes) {
     T value;
     SW_INLINE storage() {}
   } copy;
-  __builtin_memcpy((void *)&copy.value, bytes, sizeof(T));
+  __builtin_memcpy((void *)__builtin_addressof(copy.value), bytes, sizeof(T));
   return copy.value;
 }
 
@@ -78,7 +78,7 @@ template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
   static constexpr bool local = Local;
   static constexpr void describe(text &out) { detail::describe<T>(out, "view", N, Local); }
 
-  view_state<T, N> state;
+  view_state<T, N> state{};
   trace<N> seen;
   alignas(T) char spare[sizeof(T)] = {};
 
@@ -87,13 +87,15 @@ template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
     for (int axis = 0; axis < N; ++axis) state.shape[axis] = from.words[1 + axis];
     state.first_row = SW_SHARDED ? from.words[1 + N] : 0;
     state.rows = SW_SHARDED ? from.words[2 + N] : state.shape[0];
-    state.seen = &seen;
+    // Only the copy points back here: an object that points into itself cannot be in registers.
+    view_state<T, N> lent = state;
+    lent.seen = &seen;
     // On a CPU a private spare turns each access into a masked vector load or store. A GPU
     // needs one in the array's own address space, where its atomics work.
-    if constexpr (SW_CPU || sizeof(T) > report::spare_size) state.spare = (T *)spare;
-    else if constexpr (Local) state.spare = (T *)(SW_LOCAL T *)from.local_memory;
-    else state.spare = (T *)(SW_GLOBAL T *)from.to->spare;
-    return view<T, N>(state);
+    if constexpr (SW_CPU || sizeof(T) > report::spare_size) lent.spare = (T *)spare;
+    else if constexpr (Local) lent.spare = (T *)(SW_LOCAL T *)from.local_memory;
+    else lent.spare = (T *)(SW_GLOBAL T *)from.to->spare;
+    return view<T, N>(lent);
   }
 
   SW_INLINE bool overran() const { return seen.overrun; }

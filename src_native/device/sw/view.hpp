@@ -68,23 +68,39 @@ public:
     return at(position);
   }
 
-  template <class Index> SW_INLINE T &operator[](Index index) const {
-    static_assert(N == 1, "index a sw::view of several dimensions as a(i, j), not a[i][j]");
-    return (*this)(index);
+  // On several dimensions, a[i][j] is a(i, j).
+  template <class Index> SW_INLINE decltype(auto) operator[](Index index) const {
+    static_assert(!std::is_floating_point_v<Index>, "an index must be an integer");
+    if constexpr (N == 1) return (*this)(static_cast<size_t>(index));
+    else return row<0>{*this, {}}[index];
   }
 
-  template <int D> SW_INLINE T &operator[](sycl::id<D> index) const {
-    static_assert(D == N, "this sycl::id and this sw::view differ in their dimensions");
-    size_t position[N];
-    for (int axis = 0; axis < N; ++axis) position[axis] = index[axis];
-    return at(position);
+  template <int D> SW_INLINE decltype(auto) operator[](sycl::id<D> index) const {
+    static_assert(D == 1 || D == N, "this sycl::id and this sw::view differ in their dimensions");
+    if constexpr (D == 1) return (*this)[index[0]];
+    else if constexpr (D == 2) return (*this)(index[0], index[1]);
+    else return (*this)(index[0], index[1], index[2]);
   }
 
-  template <int D, bool Offset> SW_INLINE T &operator[](sycl::item<D, Offset> item) const {
+  template <int D, bool Offset>
+  SW_INLINE decltype(auto) operator[](sycl::item<D, Offset> item) const {
     return (*this)[item.get_id()];
   }
 
 private:
+  template <int Given> struct row {
+    view whole;
+    size_t position[N];
+
+    SW_INLINE decltype(auto) operator[](size_t index) const {
+      row<Given + 1> next{whole, {}};
+      for (int axis = 0; axis < Given; ++axis) next.position[axis] = position[axis];
+      next.position[Given] = index;
+      if constexpr (Given + 1 == N) return whole.at(next.position);
+      else return row<Given + 1>(next);
+    }
+  };
+
   SW_INLINE T &at(const size_t *position) const {
     size_t offset = 0;
     bool inside = true;

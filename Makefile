@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+ifneq ($(shell uname -sm),Linux x86_64)
+$(error sycl_widgets needs x86-64 Linux, the only platform that it has a SYCL runtime for)
+endif
+
+COMMA := ,
+BUILD_INPUTS := pyproject.toml CMakeLists.txt $(shell find src_native jupyter-config -type f)
+GPU_EXTRA := $(if $(wildcard /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so.1),$(COMMA)cuda)
+
+.PHONY: lab test lint bench check-packages clean
+
+lab: $(VENV)/.has-lab
+	"$(BIN)/sycl-widgets" lab $(ARGS)
+
+test: $(VENV)/.has-test
+	"$(BIN)/pytest" $(ARGS)
+
+lint: $(VENV)/.has-test
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check
+	"$(BIN)/cython-lint" src_native/*.pyx src_native/*.pxd
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+bench: $(VENV)/.has-bench
+	"$(BIN)/python" -m benchmarks $(ARGS)
+
+check-packages: $(VENV)/.has-test
+	"$(BIN)/python" scripts/check_packages.py $(ARGS)
+
+clean:
+	rm -rf build dist "$(VENV)"
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sycl_widgets needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
+	$(PYTHON) -m venv "$(VENV)" || { rm -f "$@"; exit 1; }
+
+# Each stamp is named for an extra in pyproject.toml.
+$(VENV)/.has-%: $(BUILD_INPUTS) | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m pip install --editable ".[$*$(GPU_EXTRA)]"
+	touch "$@"

@@ -1,0 +1,33 @@
+"""Puts a driver's build log into words that are about the user's kernel."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+
+_KNOWN = {
+    r"__cxa_.*": "exceptions",
+    r"_Z[nd][wal].*|malloc|calloc|free": "new, delete or malloc",
+    r"__sycl_dynamicLocalMemory.*": "work-group scratch memory (take a sw.local argument)",
+}
+_PROGRESS = re.compile(r"(Compilation|Linking|Device build) (started|done)|Options used|remark:")
+
+
+def explain(log: str) -> str:
+    if missing := re.search(r"Symbols not found: \[ (.*?) \]", log):
+        names = dict.fromkeys(map(_in_words, missing[1].split(", ")))
+        return f"it uses {', '.join(names)}, for which a device has no code."
+    lines = [line for line in log.splitlines() if line.strip() and not _PROGRESS.match(line)]
+    return re.sub(r"_Z\d+__sycl_kernel_sw_entry\w+", "the kernel", "\n".join(lines))[:2000]
+
+
+def _in_words(symbol: str) -> str:
+    for pattern, words in _KNOWN.items():
+        if re.fullmatch(pattern, symbol):
+            return words
+    if not symbol.startswith("_Z"):
+        return symbol
+    demangle = ctypes.CDLL("libstdc++.so.6")["__cxa_demangle"]
+    demangle.restype = ctypes.c_char_p
+    readable: bytes | None = demangle(symbol.encode(), None, None, None)
+    return readable.decode() if readable else symbol

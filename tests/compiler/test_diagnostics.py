@@ -1,0 +1,103 @@
+"""Messages speak of the user's own lines, and of nothing else."""
+
+import pytest
+
+import sycl_widgets as sw
+
+HEAD = "SYCL_KERNEL void k(sycl::id<1> i, sw::view<float> x, sw::view<const float, 2> a)"
+
+
+def failure(source, **keywords):
+    with pytest.raises(sw.CompileError) as raised:
+        sw.compile(source, **keywords)
+    message = str(raised.value)
+    for ours in ("sw_entry", "sw::detail", "/sycl_widgets/", "sycl-jit", ".hpp:", "main.cpp"):
+        assert ours not in message
+    return message
+
+
+def test_line_column_and_caret():
+    assert failure(f"// é\n{HEAD} {{\n  /* é */ x[i] = nope;\n}}") == (
+        "source:3:19: error: use of undeclared identifier 'nope'\n"
+        "    3 |   /* é */ x[i] = nope;\n"
+        "      |                  ^"
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "said"),
+    [
+        (f"{HEAD} {{\n x[i] = 1\n}}", 2, "expected ';'"),
+        (f"\n{HEAD} {{\n if (i) {{ x[i] = 1;\n}}", 2, "'{' is not closed"),
+        (f"namespace a {{\n{HEAD} {{}}", 1, "'{' is not closed"),
+        (f"{HEAD} {{\n a(i, 0) = 1;\n}}", 2, "cannot assign"),
+        (f"{HEAD} {{\n\n x[i] = a[i];\n}}", 3, "from incompatible type"),
+        (f"{HEAD} {{\n x[i] = a(0);\n}}", 2, "one index for each"),
+        (f"{HEAD} {{\n x[0.5] = 1;\n}}", 2, "must be an integer"),
+        ("\nSYCL_KERNEL int k(sycl::id<1> i) { return 1; }", 2, "a kernel returns void"),
+        ("\n\nSYCL_KERNEL void k(float &sum) {}", 3, "cannot change a number in place"),
+        ("SYCL_KERNEL void k(int) {}\nSYCL_KERNEL void k(float) {}", 2, "cannot be overloaded"),
+        (f"int f(int n) {{ return n ? f(n - 1) : 0; }} {HEAD} {{ x[i] = f(3); }}", 1, "recursive"),
+        (f'#include "absent.h"\n{HEAD} {{}}', 1, "'absent.h' file not found"),
+        (f"{HEAD} {{}}\n/* open", 2, "unterminated"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "KERNEL" not in value else "",
+)
+def test_errors_name_their_line(source, line, said):
+    first = failure(source).splitlines()[0]
+    assert first.startswith(f"source:{line}:")
+    assert said in first
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("", "defines no kernel"),
+        ("void k(sycl::id<1> i) {}", "defines no kernel"),
+        ("struct S { float *p; };\nSYCL_KERNEL void k(S s) {}", "s holds a pointer"),
+        ("SYCL_KERNEL void k(float **rows) {}", "rows holds a pointer"),
+        (f"{HEAD} {{ throw 1; }}", "it uses exceptions, for which"),
+        (
+            "sycl::ext::oneapi::experimental::device_global<int> g;\n"
+            "SYCL_KERNEL void k(int *x) { *x = g; }",
+            "device_image_scope",
+        ),
+        ("a\0b", "UTF-16"),
+        (" " * (8 << 20) + ";", "over the limit of 8 MiB"),
+        (
+            "SYCL_EXTERNAL int absent();\nSYCL_KERNEL void k(int *x) { *x = absent(); }",
+            "uses absent(),",
+        ),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_other_refusals(source, said):
+    assert said in failure(source)
+
+
+def test_unknown_option():
+    assert "--no-such" in failure(f"{HEAD} {{}}", options=["--no-such"])
+
+
+def test_a_flood_of_errors_is_cut():
+    assert failure("".join(f"int a{n} = 1 1;\n" for n in range(30))).endswith("... and 20 more")
+
+
+def test_warnings_are_shown_again_from_the_cache():
+    for _ in range(2):
+        with pytest.warns(sw.SyclWarning, match="source:2:.*'sum' is uninitialized"):
+            sw.compile(f"{HEAD} {{\n float sum; x[i] = sum;\n}}")
+
+
+def test_errors_in_a_header_name_it(tmp_path):
+    (tmp_path / "mine.h").write_text("\nint f() { return 1 }\n")
+    message = failure(f"#include <mine.h>\n{HEAD} {{}}", options=["-I", str(tmp_path)])
+    assert message.startswith("mine.h:2:19: error")
+
+
+def test_errors_in_a_template_come_with_its_arguments():
+    module = sw.compile("template <class T>\nSYCL_KERNEL void k(T *x) {\n *x %= 2;\n}")
+    with pytest.raises(sw.CompileError, match=r"in k<float>:\nsource:3:.*invalid operands"):
+        module["k<float>"]
+    with pytest.raises(sw.CompileError, match="takes its arguments before its range"):
+        module.k[100]

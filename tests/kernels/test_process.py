@@ -1,0 +1,111 @@
+"""Kernels in the life of a process: fork, exit, memory, and devices that lack something."""
+
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+import sycl_widgets as sw
+from sycl_widgets.compiler.build import build
+from sycl_widgets.compiler.source import make_source
+
+START = """
+import os, sys, numpy as np, sycl_widgets as sw
+sw.select("cpu")
+def source(n=1): return "SYCL_KERNEL void add(sycl::id<1> i, sw::view<int> x) { x[i] += %d; }" % n
+def resident(): return int(open("/proc/self/statm").read().split()[1]) * 4096 / 2**20
+"""
+
+
+def script(code):
+    return subprocess.run(
+        [sys.executable, "-c", START + textwrap.dedent(code)],
+        capture_output=True,
+        text=True,
+        timeout=400,
+    )
+
+
+def test_a_forked_child_is_refused_and_its_parent_goes_on():
+    done = script("""
+        add, x = sw.compile(source()).add, sw.zeros(1 << 20, "i4")
+        add[x.size](x)
+        if not os.fork():
+            for attempt in (lambda: add[1](x), x.numpy, lambda: sw.empty(1)):
+                try: attempt()
+                except sw.KernelError as error: print("spawn" in str(error), flush=True)
+            del x
+            sys.exit(3)
+        print(os.waitstatus_to_exitcode(os.wait()[1]), x.numpy().sum() == x.size)
+    """)
+    assert done.stdout.split() == ["True"] * 3 + ["3", "True"], done.stderr
+
+
+def test_a_child_forked_before_any_launch_can_launch():
+    done = script("""
+        add = sw.compile(source()).add
+        if not os.fork():
+            x = np.zeros(1 << 20, "i4")
+            add[x.size](x)
+            sw.compile(source(2)).add[x.size](x)
+            print(set(x.tolist()))
+        else:
+            os.wait()
+    """)
+    assert done.stdout == "{3}\n", done.stderr
+
+
+def test_a_script_ends_with_its_kernels_output_and_errors():
+    done = script("""
+        k = sw.compile('SYCL_KERNEL void k(sw::view<int> x) { printf("last words"); x[5] = 1; }').k
+        k(sw.zeros(1, "i4"))
+    """)
+    assert done.stdout == "last words"
+    assert done.stderr.startswith("BoundsError: k: index 5")
+
+
+def test_memory_stays_flat():
+    done = script("""
+        add, x, host = sw.compile(source()).add, sw.zeros(64, "i4"), np.zeros(64, "i4")
+        devices = [sw.Device("cpu"), sw.Device("cpu/counts=1/0")]
+        def launch(n): add[64](x) if n % 10 else add[64](host)
+        def queue(n): add[64](sw.empty(64 + n % 999, "i4"))
+        def switch(n):
+            with sw.using(devices[n % 2]): add[64](x)
+        def recompile(n): sw.compile(source(n)).add[64](x)
+        for step, count in (launch, 100_000), (queue, 100_000), (switch, 10_000), (recompile, 300):
+            for n in range(count // 10): step(count + n)
+            before = resident()
+            for n in range(count): step(n)
+            print(step.__name__, resident() - before)
+    """)
+    growth = {name: float(mib) for name, mib in map(str.split, done.stdout.splitlines())}
+    assert len(growth) == 4, done.stderr
+    assert max(growth.values()) < 4, growth
+
+
+def test_a_kernel_that_needs_what_the_device_lacks_is_refused_alone(monkeypatch):
+    cpu = sw.Device("cpu")
+    monkeypatch.setattr(cpu.handle, "aspects", cpu.aspects - {"fp64"})
+    with sw.using(cpu):
+        module = sw.compile("""
+            SYCL_KERNEL void wide(float *x) { *x = *x * 0.1 + 0.2; }
+            SYCL_KERNEL [[sycl::reqd_sub_group_size(3)]] void odd(sycl::nd_item<1>, float *x) {}
+            SYCL_KERNEL void narrow(float *x) { *x = 2; printf("%f", *x); }
+        """)
+        x = np.zeros(1, np.float32)
+        with pytest.raises(sw.KernelError, match="wide cannot run on .*: it needs fp64"):
+            module.wide(x)
+        with pytest.raises(sw.KernelError, match="odd cannot run on .* sub-groups of 3"):
+            module.odd[3](x)
+        module.narrow(x)
+    assert x[0] == 2
+
+
+def test_the_runtime_loads_spirv_itself_as_level_zero_devices_need():
+    cpu = sw.Device("cpu")
+    (image,) = build(make_source("SYCL_KERNEL void k(int *x) {}"), cpu.handle.target).images
+    (entry,) = cpu.queue.load(image.code, [image.kernels[0].entry])
+    assert entry.max_group_size == cpu.info["max_work_group_size"]
