@@ -93,3 +93,10 @@ class Backend(Protocol):
     """A module with one function. It is called once in a process."""
 
     def list_platforms(self) -> Sequence[PlatformListing]: ...
+
+
+class DriverBackend(Backend, Protocol):
+    """One for hardware that the SYCL runtime may not see."""
+
+    def why_missing(self) -> str | None:
+        """Why its listing came to nothing: a sentence for the cause, then the cure."""

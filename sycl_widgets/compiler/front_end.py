@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sycl_widgets._native.jit import FrontEnd
 from sycl_widgets.backends.libraries import library_dir
+from sycl_widgets.compiler import ptx
 from sycl_widgets.errors import CompileError
 
 # The build whose private interface src_native/shims/jit.hpp describes.
@@ -43,15 +44,20 @@ def run(
     prelude: str, body: str, files: Mapping[str, str], options: Sequence[str], format: str
 ) -> tuple[str, list[RawImage] | None]:
     """Compile one translation unit. Returns the log, and the images unless it failed."""
+    front_end, compiler = _front_end(), library_dir() / TESTED_LIBRARY
     arguments = [os.fsencode(option) for option in options]
+    if format == "ptx":
+        arguments += ptx.prepare(front_end, compiler)
     key = (prelude, format, *options)
-    log, images = _front_end().compile(
+    attempt = functools.partial(
+        front_end.compile,
         _MAIN,
         (prelude + body).encode(),
         {os.fsencode(path): text.encode(errors="replace") for path, text in files.items()},
         arguments + (_PRECOMPILE if _precompiled.get(key) else []),
         format,
     )
+    log, images = ptx.link(attempt, compiler) if format == "ptx" else attempt()
     if key not in _precompiled:
         # Precompiling takes twice as long as compiling, so it is done behind the user's back.
         _precompiled[key] = False

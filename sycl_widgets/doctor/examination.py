@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from sycl_widgets import selection
+from sycl_widgets import backends, selection
 from sycl_widgets.backends import inheritance, libraries
 from sycl_widgets.doctor import visibility
 from sycl_widgets.doctor.drivers import check_drivers
@@ -42,6 +42,7 @@ def examine() -> Report:
         *visibility.check_start(listed, expected),
         *check_drivers(),
         *check_gpus({seen.vendor for seen in fresh.roots if seen.device_type == "gpu"}),
+        *_check_listing(),
         *_check_devices(roots),
         *check_headers(libraries.library_dir().parent / "include"),
         *visibility.check_other_variables(selection.selected() is not None),
@@ -55,6 +56,14 @@ def examine() -> Report:
             )
         )
     return Report(_summary(roots), findings)
+
+
+def _check_listing() -> Iterator[Finding]:
+    # GPUs that the user has hidden are no problem.
+    is_meant = inheritance.start().restrictions[inheritance.CUDA_VARIABLE] is not None
+    for trouble in backends.listing_troubles():
+        cause, _, cure = trouble.partition(". ")
+        yield Finding(f"{cause}.", cure, is_problem=not is_meant)
 
 
 def _check_devices(roots: Sequence[Device]) -> Iterator[Finding]:

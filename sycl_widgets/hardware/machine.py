@@ -36,6 +36,7 @@ def _restriction() -> str | None:
 
 def why_devices_are_missing() -> str:
     advice = "If a device is missing, %sycl_doctor or `sycl-widgets doctor` says why."
+    advice = "\n".join([*backends.listing_troubles(), advice])
     if (restriction := _restriction()) is None:
         return advice
     return f"This process started under {inheritance.SELECTOR_VARIABLE}={restriction!r}. {advice}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypedDict
 
-from sycl_widgets import hardware
+from sycl_widgets import backends, hardware
 from sycl_widgets.errors import PartitionError
 from sycl_widgets.hardware import Device, DeviceGroup
 from sycl_widgets.selection import active_device
@@ -42,6 +42,7 @@ class TreeDescription(TypedDict):
     selector: str | None
     active: str | None
     platforms: list[PlatformNode]
+    notes: list[str]  # on hardware that is here and could not be listed
 
 
 def describe_tree(
@@ -68,6 +69,7 @@ def describe_tree(
         "selector": selector if isinstance(selector, str) else None,
         "active": active_device().id if platforms else None,
         "platforms": [node for node in nodes if node["devices"]],
+        "notes": backends.listing_troubles(),
     }
 
 

@@ -53,7 +53,8 @@ def empty_message(description: TreeDescription) -> str:
     """What to show in place of a tree that has no rows."""
     selector = description["selector"]
     absent = f"No device matches {selector!r}." if selector else "No SYCL device was found."
-    return f"{absent} Run %sycl_doctor, or `sycl-widgets doctor`, to learn why one is missing."
+    advice = "Run %sycl_doctor, or `sycl-widgets doctor`, to learn why one is missing."
+    return " ".join([absent, *description["notes"], advice])
 
 
 def full_name(name: str, id: str, kind: str) -> str:

@@ -40,7 +40,7 @@ def text_tree(
         line = next(aligned) if row.id else branch + markup.one_line(row.name)
         mark = f"<- {markup.one_line(marks[row.id])}" if row.id in marks else ""
         lines.append("  ".join(filter(None, [line, mark, remark and f"({remark})"])))
-    return "\n".join(lines)
+    return "\n".join([*lines, *description["notes"]])
 
 
 def html_tree(
@@ -60,6 +60,8 @@ def html_tree(
     marks = _or_active(marks, description)
     for row, branch in _with_branches(description, most_slices, marks):
         rows.append(_html_row(row, branch, marks.get(row.id)))
+    for note in description["notes"]:
+        rows.append(markup.table_row([markup.cell(escape(note), markup.MUTED, width=5)]))
     return markup.table(rows, "sw-static-tree")
 
 

@@ -1,0 +1,258 @@
+"""The CUDA back end's queue: one stream, on a whole GPU or on a slice of it."""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
+from libcpp.deque cimport deque
+from libcpp.pair cimport pair
+from libcpp.vector cimport vector
+
+from sycl_widgets._native cimport cuda_driver as cuda
+from sycl_widgets._native.cuda_context cimport CudaContext
+from sycl_widgets._native.cuda_driver cimport Handle
+from sycl_widgets._native.queue cimport LOCAL, POINTER, Argument, Entry, Geometry, Queue
+
+from sycl_widgets.errors import SyclError
+
+ctypedef pair[Handle, Handle] Stopwatch  # the events before and after a launch
+
+cdef enum:
+    MOST_PARAMETER_BYTES = 4096
+    # More local memory than this has to be asked for.
+    USUAL_LOCAL_BYTES = 48 << 10
+    LOCAL_ALIGNMENT = 128
+
+# How long an idle GPU may take to say that it is.
+cdef double IDLE_SECONDS = 500e-6
+
+
+@cython.final
+@cython.no_gc
+cdef class Module:
+    cdef CudaContext context
+    cdef Handle handle
+
+    def __dealloc__(self):
+        if self.handle:
+            self.context.unused_modules.push_back(self.handle)
+
+
+@cython.final
+cdef class CudaEntry(Entry):
+    cdef Module module
+    cdef Handle function
+    cdef size_t granted_local_bytes
+
+    cdef size_t attribute(self, int which) except? 0:
+        cdef CudaContext context = self.module.context
+        cdef int value = 0
+        context.check(
+            cuda.get_function_attribute(context.handle, &value, which, self.function),
+            "load a kernel",
+        )
+        return value
+
+
+@cython.final
+cdef class CudaQueue(Queue):
+    """`green` is a slice's green context, or 0. `limits` is the device's description."""
+
+    cdef CudaContext context
+    cdef Handle stream
+    cdef bint timing
+    cdef double timed_seconds
+    cdef deque[Stopwatch] running_stopwatches
+    cdef vector[Stopwatch] spare_stopwatches
+
+    def __init__(self, CudaContext context, size_t green, limits):
+        cdef int status
+        self.context = context
+        # Only one thread at a time may have a green context current. Its stream needs none.
+        if green:
+            status = cuda.create_green_stream(
+                context.handle, &self.stream, <Handle>green, cuda.NON_BLOCKING, 0
+            )
+        else:
+            status = cuda.create_stream(context.handle, &self.stream, cuda.NON_BLOCKING)
+        context.check(status, "open a queue")
+        self.compute_units = limits["max_compute_units"]
+        self.smallest_good_group, self.largest_good_group = 32, 256
+        self.max_local_bytes = limits["local_mem_size"]
+        for axis in range(3):
+            self.max_local_size[axis] = limits["max_work_item_sizes"][2 - axis]
+            self.max_groups[axis] = limits["max_work_groups"][2 - axis]
+
+    cpdef size_t allocate(self, size_t size) except? 0:
+        cdef size_t address = 0
+        cdef int status
+        for patience in (IDLE_SECONDS, INFINITY):
+            self.context.release_unused(patience)
+            with nogil:
+                status = cuda.allocate_on_device(self.context.handle, &address, size)
+            if status != cuda.OUT_OF_MEMORY:
+                self.context.check(status, "allocate an array")
+                return address
+        return 0
+
+    cpdef size_t allocate_mapped(self, size_t size) except? 0:
+        cdef void *address = NULL
+        cdef int status
+        with nogil:
+            status = cuda.allocate_pinned(self.context.handle, &address, size, cuda.mapped_for_all)
+        if status != cuda.OUT_OF_MEMORY:
+            self.context.check(status, "launch a kernel")
+        return <size_t>address
+
+    cpdef int free(self, size_t address) except -1:
+        self.context.unused_memory.push_back(address)
+        try:
+            self.context.release_unused(IDLE_SECONDS)
+        except SyclError:
+            pass  # the next use of the GPU says so, to someone who is listening
+        return 0
+
+    cpdef int zero(self, size_t address, size_t size) except -1:
+        return self.context.check(
+            cuda.fill(self.context.handle, address, 0, size, self.stream), "clear an array"
+        )
+
+    cpdef int copy(self, size_t target, size_t source, size_t size) except -1:
+        return self.context.check(
+            cuda.copy_memory(self.context.handle, target, source, size, self.stream),
+            "copy an array",
+        )
+
+    cpdef int upload(self, size_t target, size_t source, size_t size) except -1:
+        return self.context.transfer(target, source, size, True)
+
+    cpdef int download(self, size_t target, size_t source, size_t size) except -1:
+        return self.context.transfer(target, source, size, False)
+
+    def load(self, bytes code, names):
+        cdef Module module = Module()
+        cdef const char *image = code
+        cdef int status
+        module.context = self.context
+        self.context.release_unused(IDLE_SECONDS)
+        with nogil:
+            status = cuda.load_module(self.context.handle, &module.handle, image)
+        self.context.check(status, "load a kernel")
+        return [self.find_entry(module, name.encode()) for name in names]
+
+    cdef CudaEntry find_entry(self, Module module, const char *name):
+        cdef CudaEntry entry = CudaEntry()
+        cdef int status
+        with nogil:
+            status = cuda.find_function(self.context.handle, &entry.function, module.handle, name)
+        self.context.check(status, "load a kernel")
+        entry.module = module
+        entry.max_group_size = entry.attribute(cuda.MAX_THREADS)
+        entry.fixed_local_bytes = entry.attribute(cuda.FIXED_SHARED_BYTES)
+        entry.private_bytes = entry.attribute(cuda.THREAD_LOCAL_BYTES)
+        entry.granted_local_bytes = USUAL_LOCAL_BYTES - entry.fixed_local_bytes
+        return entry
+
+    @cython.cdivision(True)
+    cdef int launch(
+        self, Entry entry, Geometry *geometry, Argument *arguments, int count
+    ) except -1:
+        cdef CudaEntry kernel = <CudaEntry>entry
+        cdef char parameters[MOST_PARAMETER_BYTES]
+        cdef size_t local_bytes = 0
+        cdef size_t size = lay_out(arguments, count, parameters, &local_bytes)
+        # The driver's tags for a buffer, its size and the end.
+        cdef void *extra[5]
+        extra[:] = [<void *>1, <void *>parameters, <void *>2, <void *>&size, NULL]
+        cdef unsigned groups[3]
+        cdef unsigned group[3]
+        cdef int axis, theirs
+        for axis in range(3):
+            theirs = geometry.dimensions - 1 - axis
+            group[axis] = geometry.local_size[theirs] if theirs >= 0 else 1
+            groups[axis] = geometry.global_size[theirs] // group[axis] if theirs >= 0 else 1
+        if local_bytes > kernel.granted_local_bytes:
+            self.grant_local_memory(kernel, local_bytes)
+        if self.timing:
+            self.start_stopwatch()
+        cdef int status = cuda.launch_kernel(
+            self.context.handle, kernel.function, groups[0], groups[1], groups[2],
+            group[0], group[1], group[2], local_bytes, self.stream, NULL, extra,
+        )
+        if self.timing:
+            cuda.record_event(
+                self.context.handle, self.running_stopwatches.back().second, self.stream
+            )
+        return self.context.check(status, "launch a kernel") if status else 0
+
+    cdef int grant_local_memory(self, CudaEntry kernel, size_t size) except -1:
+        cdef int status = cuda.set_function_attribute(
+            self.context.handle, kernel.function, cuda.MAX_DYNAMIC_SHARED_BYTES, size
+        )
+        self.context.check(status, "give a kernel its local memory")
+        kernel.granted_local_bytes = size
+        return 0
+
+    cpdef int wait(self, double seconds) except -1:
+        if not self.context.wait_for(self.stream, seconds):
+            return False
+        self.read_stopwatches()
+        if not self.context.unused_memory.empty():
+            self.context.release_unused(IDLE_SECONDS)
+        return True
+
+    def start_timing(self):
+        self.read_stopwatches()
+        self.timing, self.timed_seconds = True, 0
+
+    def stop_timing(self):
+        self.timing = False
+        self.read_stopwatches()
+        return self.timed_seconds
+
+    cdef int start_stopwatch(self) except -1:
+        cdef Handle context = self.context.handle
+        cdef Stopwatch watch
+        if self.spare_stopwatches.empty():
+            self.context.check(cuda.create_event(context, &watch.first, 0), "time a kernel")
+            self.context.check(cuda.create_event(context, &watch.second, 0), "time a kernel")
+        else:
+            watch = self.spare_stopwatches.back()
+            self.spare_stopwatches.pop_back()
+        self.running_stopwatches.push_back(watch)
+        cuda.record_event(context, watch.first, self.stream)
+        return 0
+
+    cdef void read_stopwatches(self) noexcept:
+        """Add up those that have stopped."""
+        cdef Stopwatch watch
+        cdef float milliseconds
+        while not self.running_stopwatches.empty():
+            watch = self.running_stopwatches.front()
+            if cuda.elapsed_milliseconds(
+                self.context.handle, &milliseconds, watch.first, watch.second
+            ):
+                return
+            self.timed_seconds += milliseconds / 1e3
+            self.running_stopwatches.pop_front()
+            self.spare_stopwatches.push_back(watch)
+
+
+cdef size_t lay_out(Argument *arguments, int count, char *buffer, size_t *local_bytes) noexcept:
+    """As PTX takes them: each aligned, and local memory as an offset into one block of it."""
+    cdef size_t used = 0, size
+    cdef uint32_t offset
+    cdef void *data
+    cdef int position
+    for position in range(count):
+        data, size = arguments[position].data, arguments[position].size
+        if arguments[position].kind == LOCAL:
+            offset = local_bytes[0] + (-local_bytes[0] & (LOCAL_ALIGNMENT - 1))
+            local_bytes[0] = offset + size
+            data, size = &offset, sizeof(offset)
+        elif arguments[position].kind == POINTER:
+            data = &arguments[position].data
+        used += -used & (min(size & -size, <size_t>8) - 1)
+        memcpy(buffer + used, data, size)
+        used += size
+    return used

@@ -1,0 +1,21 @@
+"""The native half of the work-around in compiler/ptx.py. Only the compile worker loads it."""
+
+from libcpp.string cimport string
+
+from sycl_widgets._native.exceptions cimport raise_sycl_error
+
+
+cdef extern from "ptx_link.hpp":
+    void redirect_open "ptx_link::redirect"(
+        const char *, const char *, const char *
+    ) except +raise_sycl_error
+    string find_file "ptx_link::built_in_file"(const char *, const char *) except +raise_sycl_error
+
+
+def redirect(bytes compiler, bytes missing, bytes substitute):
+    """Have the loaded `compiler` open `substitute` whenever it asks for `missing`."""
+    redirect_open(compiler, missing, substitute)
+
+
+def built_in_file(bytes compiler, bytes path):
+    return <bytes>find_file(compiler, path)

@@ -1,0 +1,43 @@
+"""The two pieces of NVIDIA's toolkit that kernels need, libdevice and ptxas, from their wheel."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from sycl_widgets.errors import SyclError
+
+INSTALL = "Run `pip install 'sycl_widgets[cuda]'`"
+LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
+
+
+def find() -> Path | None:
+    """The wheel's folder, which is laid out like a toolkit."""
+    folders = (Path(entry, "nvidia", "cuda_nvcc").absolute() for entry in sys.path)
+    return next((folder for folder in folders if (folder / LIBDEVICE).is_file()), None)
+
+
+def assemble(ptx: bytes, architecture: str) -> bytes:
+    """PTX to machine code. The driver could do this too, but only in a context on the GPU."""
+    toolkit = find()
+    if toolkit is None:
+        raise SyclError(f"NVIDIA's assembler is not installed. {INSTALL}.")
+    with os.fdopen(os.memfd_create("ptx"), "w+b") as source:
+        source.write(ptx)
+        source.flush()
+        with os.fdopen(os.memfd_create("cubin"), "rb") as output:
+            finished = subprocess.run(
+                [toolkit / "bin/ptxas", f"-arch={architecture}", "/dev/stdin", "-o", "/dev/stdout"],
+                stdin=source,
+                stdout=output,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+            )
+            if finished.returncode == 0:
+                return output.read()
+    if f"'{architecture}' is not defined" in finished.stderr:
+        return ptx  # a GPU newer than the assembler: its driver takes PTX
+    raise SyclError(" ".join(finished.stderr.split())[:2000])

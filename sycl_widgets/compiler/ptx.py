@@ -1,0 +1,66 @@
+"""Gets PTX out of the runtime's front end, around the faults of that route. Runs in the worker."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from sycl_widgets._native import ptx_link
+from sycl_widgets._native.jit import FrontEnd
+from sycl_widgets.backends.cuda import toolkit
+from sycl_widgets.errors import CompileError
+
+Result = tuple[str, list[tuple[bytes, list[str], Any]] | None]
+
+# The link step looks for SPIR-V's built-in functions on disk. They are inside the compiler.
+_BUILTINS = b"/lib/clang/23/lib/nvptx64-nvidia-cuda/libspirv.l64.signed_char.bc"
+_INSIDE = b"/sycl-jit-toolchain"
+# Beside the compiler; its version for NVIDIA GPUs defines nothing.
+_EMPTY_LIBRARY = "dpcpp-2026/sycl/libsycl-itt-stubs-nvptx64-nvidia-cuda.bc"
+_MISSING_BUILTIN = re.compile(rb"^\.extern \.func .*__spirv_", re.MULTILINE)
+
+# Each kernel gets a twin for launches with a global offset, which we never make.
+_OFFSET_TWIN = re.compile(rb"^\.\w+ \.entry \w+_with_offset\(.*?^}\n", re.MULTILINE | re.DOTALL)
+
+
+@functools.cache
+def prepare(front_end: FrontEnd, compiler: Path) -> list[bytes]:
+    """Make the front end ready for NVIDIA GPUs, and return the options that it needs for them."""
+    folder = toolkit.find()
+    if folder is None:
+        raise CompileError(f"compiling for NVIDIA GPUs needs their libdevice. {toolkit.INSTALL}.")
+    options = [b"--cuda-path=" + os.fsencode(folder), b"-Wno-unknown-cuda-version"]
+    # The optimiser learns of this target only at the end of a first compile, which is left slow.
+    link(lambda: front_end.compile(b"/sycl_widgets/first.cpp", b"", {}, options, "ptx"), compiler)
+    return options
+
+
+def link(attempt: Callable[[], Result], compiler: Path) -> Result:
+    """Run a compile so that its link step succeeds."""
+    library = os.fsencode(compiler)
+    # Reading the built-ins doubles a compile's time, and those that the source calls are linked
+    # already. Only a few library functions, such as complex products, call more.
+    ptx_link.redirect(library, _BUILTINS, os.fsencode(compiler.parent / _EMPTY_LIBRARY))
+    log, images = attempt()
+    if any(_MISSING_BUILTIN.search(code) for code, *_ in images or ()):
+        ptx_link.redirect(library, _BUILTINS, _copy_of_builtins(library))
+        log, images = attempt()
+    return log, images and [(_tidy(code), symbols, facts) for code, symbols, facts in images]
+
+
+@functools.cache
+def _copy_of_builtins(library: bytes) -> bytes:
+    """The path of a file that lasts as long as this process, in its memory."""
+    descriptor = os.memfd_create("libspirv")
+    os.write(descriptor, ptx_link.built_in_file(library, _INSIDE + _BUILTINS))
+    return b"/proc/self/fd/%d" % descriptor
+
+
+def _tidy(ptx: bytes) -> bytes:
+    # Local arguments are laid out for the strictest type, which the compiler does not see.
+    ptx = ptx.replace(b".extern .shared .align 4 ", b".extern .shared .align 128 ")
+    return _OFFSET_TWIN.sub(b"", ptx.rstrip(b"\0"))

@@ -1,0 +1,136 @@
+"""The bridge to CuPy, PyTorch and all else that keeps arrays on an NVIDIA GPU.
+
+They share the GPU's primary context with us. Neither protocol tells which stream will use an array
+next, so waiting for a library means waiting for every stream in that context.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sycl_widgets.backends.cuda.toolkit import INSTALL
+from sycl_widgets.hardware import Device, devices
+from sycl_widgets.interop.interface import DL_CUDA, Foreign
+
+try:
+    from cuda.bindings import driver
+except ImportError:
+    raise TypeError(f"this array is on an NVIDIA GPU, which is not set up. {INSTALL}.") from None
+
+from sycl_widgets.backends.cuda.failures import checked
+from sycl_widgets.backends.cuda.handles import CudaHandle, context_of
+
+_LOCATION = [
+    driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+    driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_MANAGED,
+]
+_NO_STREAM_ORDER = -1  # DLPack's word for a consumer that orders the work itself
+
+
+@dataclass
+class CudaArray(Foreign):
+    ordinal: int | None  # None for an empty array, which has no memory
+    is_managed: bool
+
+    @property
+    def place(self) -> str:
+        gpus = (gpu for gpu in devices() if _ordinal(gpu) == self.ordinal is not None)
+        return f"on {next(gpus, 'an NVIDIA GPU')}"
+
+    def is_reachable_from(self, device: Device) -> bool:
+        ordinal = _ordinal(device)
+        return ordinal is not None and (self.is_managed or self.ordinal in (None, ordinal))
+
+    def wait(self) -> None:
+        if self.ordinal is not None:
+            context_of(self.ordinal).wait()
+
+    def to_host(self) -> NDArray[Any]:
+        if self.ordinal is None:
+            return np.empty(self.shape, self.dtype)
+        if self.strides is None:
+            before, size = 0, int(np.prod(self.shape)) * self.dtype.itemsize
+        else:
+            reaches = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
+            before = -sum(reach for reach in reaches if reach < 0)
+            size = sum(map(abs, reaches)) + self.dtype.itemsize
+        contents = np.empty(size, np.uint8)
+        context_of(self.ordinal).transfer(contents.ctypes.data, self.address - before, size, False)
+        return np.ndarray(self.shape, self.dtype, contents, before, self.strides)
+
+
+def borrow(value: Any) -> Foreign:
+    name = type(value).__name__
+    # PyTorch leaves these undone in memory, and its interface does not say so.
+    for pending in ("conj", "neg"):
+        if getattr(value, f"is_{pending}", bool)():
+            raise TypeError(f"this {name} is a lazy view: pass its .resolve_{pending}()")
+    try:
+        described, owner = value.__cuda_array_interface__, value
+    except AttributeError:
+        described, owner = _describe_dlpack(value)
+    except (RuntimeError, TypeError, KeyError) as error:
+        raise TypeError(f"this {name} cannot be shared: {error}") from None
+    if described.get("mask") is not None:
+        raise TypeError(f"a kernel would ignore the mask of this {name}")
+    address, is_read_only = described["data"]
+    shape, strides = tuple(described["shape"]), described.get("strides")
+    ordinal, is_managed = None, False
+    if 0 not in shape:
+        ordinal, is_managed = checked(
+            driver.cuPointerGetAttributes(len(_LOCATION), _LOCATION, address), "find an array"
+        )
+        if ordinal < 0:
+            raise TypeError(f"this {name} points to no memory that CUDA knows; was it freed?")
+    return CudaArray(
+        owner,
+        address,
+        shape,
+        None if strides is None else tuple(strides),
+        _dtype(described),
+        not is_read_only,
+        ordinal,
+        bool(is_managed),
+    )
+
+
+def _dtype(described: dict[str, Any]) -> np.dtype[Any]:
+    dtype = np.dtype(described["typestr"])
+    fields = described.get("descr", ())
+    has_fields = dtype.kind == "V" and any(name for name, *_ in fields)
+    return np.lib.format.descr_to_dtype(fields) if has_fields else dtype
+
+
+def _describe_dlpack(value: Any) -> tuple[dict[str, Any], object]:
+    """The same description for what speaks only DLPack, and what keeps its memory alive."""
+    from cuda.core.utils import StridedMemoryView
+
+    try:
+        view = StridedMemoryView.from_dlpack(value, stream_ptr=_NO_STREAM_ORDER)
+    except (BufferError, RuntimeError) as error:
+        raise TypeError(f"this {type(value).__name__} cannot be shared: {error}") from None
+    described = {
+        "data": (view.ptr, view.readonly),
+        "shape": view.shape,
+        "strides": view.strides and [stride * view.dtype.itemsize for stride in view.strides],
+        "typestr": view.dtype.str,
+    }
+    return described, view
+
+
+def dlpack_device(device: Device) -> tuple[int, int]:
+    """A slice shares the memory of its GPU."""
+    return DL_CUDA, cast(CudaHandle, device.handle).ordinal
+
+
+def wait_for_consumers(device: Device, streams: Collection[Any]) -> None:
+    context_of(cast(CudaHandle, device.handle).ordinal).wait()
+
+
+def _ordinal(device: Device) -> int | None:
+    return device.handle.ordinal if isinstance(device.handle, CudaHandle) else None
