@@ -61,5 +61,8 @@ cdef class Queue:
         raise NotImplementedError
 
     def stop_timing(self):
-        """The seconds that those launches ran for, in all. The caller has waited."""
+        """The seconds that those launches ran for, in all. The caller has waited.
+
+        After an interrupt it has not: then this must not block, and its answer is not used.
+        """
         raise NotImplementedError

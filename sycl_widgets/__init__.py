@@ -16,6 +16,7 @@ from sycl_widgets.errors import (
     SyclError,
     SyclWarning,
 )
+from sycl_widgets.interop import dpnp_default
 
 __all__ = [
     "BoundsError",
@@ -31,6 +32,7 @@ __all__ = [
 # The first library to look for devices fixes the list of drivers, so ours must be on it by then.
 with suppress(SyclError):
     load_runtime()
+dpnp_default.install()
 
 # Imported on first use, so that listing devices does not wait for NumPy or IPython.
 _HOMES = {

@@ -27,6 +27,11 @@ std::string translate(const sycl::device &device, const std::string &code) {
   return OpenClProgram(context, device, code).binary();
 }
 
+static bool is_complete(const sycl::event &event) {
+  return event.get_info<sycl::info::event::command_execution_status>() ==
+         sycl::info::event_command_status::complete;
+}
+
 struct Queue::State {
   sycl::device device;
   sycl::context context;
@@ -59,6 +64,12 @@ struct Queue::State {
       experimental::submit(*queue, group);
     }
     ++submitted;
+  }
+
+  // Puts what comes next in `other` behind `last`.
+  void join(sycl::queue &other) {
+    other.ext_oneapi_submit_barrier({*last});
+    last = other.ext_oneapi_submit_barrier();
   }
 
   void throw_failure() {
@@ -155,7 +166,9 @@ void Queue::launch(const Kernel &kernel, const Geometry &geometry, const Argumen
 // With nothing of ours since the last fence, there may still be work of dpnp's to wait for.
 Fence Queue::fence() {
   if (!state->last || state->fenced == state->submitted) {
-    state->last = state->queue->ext_oneapi_submit_barrier();
+    // dpnp knows only the plain queue, so timing must wait for both.
+    state->last = state->plain.ext_oneapi_submit_barrier();
+    if (state->queue != &state->plain) state->join(*state->queue);
     ++state->submitted;
   }
   state->fenced = state->submitted;
@@ -166,8 +179,7 @@ bool Queue::poll(const Fence &fence, double seconds) {
   using clock = std::chrono::steady_clock;
   const auto &event = *static_cast<sycl::event *>(fence.event.get());
   const auto deadline = clock::now() + std::chrono::duration<double>(seconds);
-  while (event.get_info<sycl::info::event::command_execution_status>() !=
-         sycl::info::event_command_status::complete)
+  while (!is_complete(event))
     if (clock::now() > deadline) return false;
   state->throw_failure();
   return true;
@@ -191,6 +203,12 @@ void Queue::start_timing() {
 
 double Queue::stop_timing() {
   state->queue = &state->plain;
+  // After an error or an interrupt. Asking unfinished work for its time would block.
+  if (state->last && !is_complete(*state->last)) {
+    state->join(state->plain);
+    ++state->submitted;
+    state->timed.clear();
+  }
   uint64_t nanoseconds = 0;
   for (const auto &event : std::exchange(state->timed, {}))
     nanoseconds += event.get_profiling_info<sycl::info::event_profiling::command_end>() -

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
@@ -9,6 +11,9 @@ from sycl_widgets._native.memory import Block
 from sycl_widgets.arrays.array import Array, upload
 from sycl_widgets.arrays.layout import ShapeLike, layout, refuse_masked
 from sycl_widgets.hardware import Device
+from sycl_widgets.interop.bridges import borrow
+from sycl_widgets.interop.dlpack import host_view
+from sycl_widgets.interop.interface import Foreign
 from sycl_widgets.selection import active_device
 
 
@@ -33,11 +38,38 @@ def zeros(
 def asarray(
     data: ArrayLike, dtype: DTypeLike | None = None, *, device: Device | str | None = None
 ) -> Array:
-    """A copy of `data` in device memory; or `data` itself, if it is such an array already."""
+    """A copy of `data` in device memory; or `data` itself, if it is such an array already.
+
+    `data` may be another library's array, on any device.
+    """
     target = None if device is None else Device(device)
     if isinstance(data, Array) and (dtype is None or data.dtype == dtype):
         return data if target in (None, data.device) else data.to(target)
     refuse_masked(data)
+    if not isinstance(data, np.ndarray | Array):
+        if foreign := borrow(data):
+            foreign.wait()
+            target = target or active_device()
+            if _is_plain(foreign, dtype) and foreign.is_reachable_from(target):
+                return _copy_on_device(foreign, target)
+            data = foreign.to_host()
+        elif not hasattr(data, "__array__") and (view := host_view(data)) is not None:
+            data = view
     host = np.asarray(data, dtype)
     _, native, _ = layout((), host.dtype)
     return upload(np.asarray(host, native, order="C"), target)
+
+
+def _is_plain(foreign: Foreign, dtype: DTypeLike | None) -> bool:
+    is_converted = dtype is not None and foreign.dtype != dtype
+    return foreign.is_contiguous and foreign.dtype.isnative and not is_converted
+
+
+def _copy_on_device(foreign: Foreign, device: Device) -> Array:
+    array = empty(foreign.shape, foreign.dtype, device=device)
+    if array.nbytes:
+        array.block.stream.require_ready()
+        device.queue.copy(array.block.address, foreign.address, array.nbytes)
+        # Its library is free to change or release the source once this returns.
+        device.queue.wait(math.inf)
+    return array

@@ -31,7 +31,8 @@ _remembered: dict[object, Device] = {}
 class Device:
     """The best device that `selector` matches, or the default device.
 
-    There is one object for each id, so equal devices are the same object.
+    A dpctl queue or device stands for its device. There is one object for each id,
+    so equal devices are the same object.
     """
 
     __slots__ = ("_handle", "_id", "_parent", "_platform", "_queue", "_root", "_splits")
@@ -47,6 +48,10 @@ class Device:
         if isinstance(selector, Device):
             return selector
         if selector is not None and not isinstance(selector, str):
+            if hasattr(getattr(selector, "sycl_device", selector), "sycl_platform"):
+                from sycl_widgets.interop.dpctl_queues import from_dpctl
+
+                return from_dpctl(selector)
             raise TypeError(
                 "a device is given as a Device or a string such as 'cpu', 'gpu:1' or 'opencl:0', "
                 f"not as {type(selector).__name__}"
@@ -219,7 +224,7 @@ class Device:
 
     def to_dpctl(self) -> Any:
         """Its queue as a `dpctl.SyclQueue`."""
-        from sycl_widgets.interop import to_dpctl
+        from sycl_widgets.interop.dpctl_queues import to_dpctl
 
         return to_dpctl(self)
 

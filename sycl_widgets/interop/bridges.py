@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 from typing import Any, cast
 
 from sycl_widgets.hardware import Device
 from sycl_widgets.interop.interface import DL_CUDA, DL_CUDA_MANAGED, Bridge, Foreign
+
+_USM = "__sycl_usm_array_interface__"
 
 
 def bridge_for(device: Device) -> Bridge:
@@ -15,7 +18,8 @@ def bridge_for(device: Device) -> Bridge:
 
 def borrow(value: Any) -> Foreign | None:
     """The device memory behind another library's array. None for anything on the host."""
-    if hasattr(value, "__sycl_usm_array_interface__"):
+    # Asking the class first saves building the description twice.
+    if hasattr(type(value), _USM) or hasattr(value, _USM):
         return _bridge("sycl_arrays").borrow(value)
     if dlpack_kind(value) in (DL_CUDA, DL_CUDA_MANAGED) or hasattr(
         value, "__cuda_array_interface__"
@@ -30,5 +34,6 @@ def dlpack_kind(value: Any) -> int | None:
     return None if ask is None else int(ask()[0])
 
 
+@functools.cache
 def _bridge(name: str) -> Bridge:
     return cast(Bridge, importlib.import_module(f"{__package__}.{name}"))

@@ -45,6 +45,11 @@ class Foreign(ABC):
         """A copy of its contents, whatever its strides. The caller has waited."""
 
     @property
+    def is_untyped(self) -> bool:
+        """Whether it is plain bytes, which serve for elements of any type."""
+        return False
+
+    @property
     def is_contiguous(self) -> bool:
         if self.strides is None or 0 in self.shape:
             return True

@@ -13,7 +13,11 @@ from sycl_widgets.arrays.array import Array, moving
 from sycl_widgets.arrays.layout import refuse_masked
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.errors import KernelError
+from sycl_widgets.interop.bridges import borrow
+from sycl_widgets.interop.dlpack import host_view
+from sycl_widgets.interop.interface import Foreign
 from sycl_widgets.kernels.binding import Binder, describe
+from sycl_widgets.kernels.borrowing import span_of
 from sycl_widgets.kernels.staging import HostArgument, stage
 
 
@@ -42,6 +46,7 @@ def launch(plan: Plan, sizes: object, arguments: tuple[Any, ...]) -> None:
     ready = list(arguments)
     on_host: dict[int, HostArgument] = {}
     on_device: dict[int, tuple[int, ...]] = {}
+    borrowed: list[Foreign] = []
     for position, (binder, value) in enumerate(zip(plan.binders, arguments, strict=True)):
         if binder.parameter.kind == "value":
             binder.pack(value)
@@ -49,11 +54,18 @@ def launch(plan: Plan, sizes: object, arguments: tuple[Any, ...]) -> None:
             ready[position] = bind_local(plan, position, value)
         elif isinstance(value, Array):
             on_device[position] = _shape(plan, position, value)
+        elif not isinstance(value, np.ndarray) and (foreign := borrow(value)):
+            ready[position] = span_of(binder, foreign, device)
+            borrowed.append(foreign)
         else:
             array = host_array(binder, value)
             on_host[position] = HostArgument(binder, array, _shape(plan, position, array))
     plan.stream.require_ready()
-    afterwards = stage(list(on_host.values()), device)
+    for foreign in borrowed:
+        foreign.wait()
+    afterwards = stage(list(on_host.values()), device) if on_host else []
+    # Whoever else can see an argument must find the results there, or hear of the fault first.
+    is_watched = bool(on_host or borrowed)
     for position, argument in on_host.items():
         ready[position] = argument.span
     # Copies go back even after a fault, as writes in place would have stayed.
@@ -61,9 +73,10 @@ def launch(plan: Plan, sizes: object, arguments: tuple[Any, ...]) -> None:
         with moving:
             for position, shape in on_device.items():
                 block = arguments[position]._bring_to(device)
+                is_watched |= arguments[position]._await_consumers()
                 ready[position] = Span(block.address, shape, block)
-            plan.launch(sizes, tuple(ready), attend=bool(on_host))
-        if on_host:
+            plan.launch(sizes, tuple(ready), attend=is_watched)
+        if is_watched:
             plan.stream.finish_own()
     except KernelError:
         if not plan.stream.interrupted:
@@ -100,6 +113,11 @@ def host_array(binder: Binder, value: Any) -> np.ndarray[Any, Any]:
     refuse_masked(value)
     if isinstance(value, np.ndarray):
         return np.asarray(value)
+    try:
+        if (view := host_view(value)) is not None:
+            return view
+    except TypeError as error:
+        raise TypeError(f"{binder.label}: {error}") from None
     if not isinstance(value, list | tuple | str | np.generic | int | float | complex | None):
         try:
             array = np.asarray(value, copy=False if binder.writes else None)
@@ -110,5 +128,6 @@ def host_array(binder: Binder, value: Any) -> np.ndarray[Any, Any]:
                 return array
     wanted = "" if binder.dtype is None or binder.dtype.names else f", dtype=np.{binder.dtype.base}"
     raise TypeError(
-        f"{binder.label} takes an array, not {describe(value)}. Make one with np.array(...{wanted})."
+        f"{binder.label} takes an array, not {describe(value)}. "
+        f"Make one with np.array(...{wanted})."
     )

@@ -13,13 +13,15 @@ from IPython.core.magic import Magics
 from sycl_widgets import hardware, selection
 from sycl_widgets.backends import inheritance, libraries
 from sycl_widgets.errors import SyclError
+from sycl_widgets.interop import dpnp_default
 from sycl_widgets.magics.cell_body import AwaitBodies
 from sycl_widgets.magics.cell_end import CellEnd
 from sycl_widgets.magics.completion import MagicCompleter
 from sycl_widgets.magics.devices import DeviceMagics
 from sycl_widgets.magics.kernels import KernelMagics
+from sycl_widgets.magics.timing import TimingMagics
 
-_MAGICS: tuple[type[Magics], ...] = (DeviceMagics, KernelMagics)
+_MAGICS: tuple[type[Magics], ...] = (DeviceMagics, KernelMagics, TimingMagics)
 
 _undo: dict[InteractiveShell, ExitStack] = {}
 
@@ -35,6 +37,8 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         # First, so that a pending click applies only once the cell's kernels are done.
         shell.events.callbacks["post_run_cell"].insert(0, cell_end := CellEnd(shell))
         undo.callback(shell.events.unregister, "post_run_cell", cell_end)
+        dpnp_default.install()
+        undo.callback(dpnp_default.remove)
         selection.follow_cells(shell)
         _undo[shell] = undo.pop_all()
     _list_devices()

@@ -29,6 +29,8 @@ class MagicCompleter:
         magic = line and self._shell.find_magic(line[2], "cell" if line[1] == "%%" else "line")
         parser = magic and parser_of(magic)
         found = _complete(parser, line[3]) if line and parser else None
+        if found is None and line and line[2] == "sycl_timeit":
+            found = self._complete_name(line[3])
         if found is None:
             return {"completions": []}
         fragment, kind, candidates = found
@@ -41,6 +43,13 @@ class MagicCompleter:
             "suppress": True,
             "ordered": True,
         }
+
+    def _complete_name(self, statement: str) -> tuple[str, str, list[str]] | None:
+        """IPython completes Python only after its own magics."""
+        name = re.split(r"[^\w.]", statement)[-1]
+        completer = self._shell.Completer
+        names = completer.attr_matches(name) if "." in name else completer.global_matches(name)
+        return (name, "name", names) if name and names else None
 
 
 def _complete(parser: ArgumentParser, line: str) -> tuple[str, str, list[str]] | None:

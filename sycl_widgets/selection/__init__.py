@@ -2,6 +2,7 @@
 
 from sycl_widgets.selection.active import (
     active_device,
+    chosen,
     observe,
     select,
     selected,
@@ -16,6 +17,7 @@ from sycl_widgets.selection.runtime_names import child_selector
 __all__ = [
     "active_device",
     "child_selector",
+    "chosen",
     "follow_cells",
     "observe",
     "pending",

@@ -51,15 +51,21 @@ def selected() -> Device | None:
     return _selected
 
 
+def chosen() -> Device | None:
+    """The active device if `select` or `using` chose it, and None if it is merely the default."""
+    override = _override.get()
+    return selected() if override is None else override[0]
+
+
 def select(device: Device | str | None) -> None:
     """Make a device the active one for all threads, and for child processes started from now on.
 
     None returns to the default device and restores the environment. A selector that is malformed
     or matches nothing raises, and leaves the selection as it was.
     """
-    chosen = None if device is None else Device(device)
-    switch_to(chosen)
-    if chosen is not None and (caveat := children.take_caveat(chosen)):
+    found = None if device is None else Device(device)
+    switch_to(found)
+    if found is not None and (caveat := children.take_caveat(found)):
         warnings.warn(caveat, SyclWarning, stacklevel=2)
 
 

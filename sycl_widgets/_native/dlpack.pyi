@@ -1,0 +1,10 @@
+def capsule(
+    owner: object,
+    address: int,
+    shape: tuple[int, ...],
+    element: tuple[int, int],
+    device: tuple[int, int],
+    *,
+    versioned: bool,
+    copied: bool,
+) -> object: ...

@@ -1,0 +1,95 @@
+"""An array's `__sycl_usm_array_interface__`.
+
+The protocol has no way to end an export, and `hasattr` or Tab asks for it as a consumer would. So
+the description itself holds the array only while it lives, and notices what is done with it.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from sycl_widgets.interop import dpctl_queues
+from sycl_widgets.interop.exports import Exports, Lease
+
+if TYPE_CHECKING:
+    from sycl_widgets.arrays.array import Array
+
+
+def describe(array: Array) -> dict[str, Any]:
+    lease, exports = _export(array)
+    queue = SharedQueue(lease, exports)
+    data = Data((array.block.address, False))
+    data.queue = queue
+    return _description(array, data, queue)
+
+
+def view_for_dpnp(array: Array) -> Any:
+    """What dpnp asks for first. Unlike an export through the interface, this one's end shows."""
+    tensor = sys.modules.get("dpnp.tensor")
+    if tensor is None or array.dtype.kind == "V":
+        raise AttributeError("__usm_ndarray__ is for dpnp, which has arrays of numbers only")
+    lease, _ = _export(array)
+    queue = dpctl_queues.array_queue(array.device)
+    described = _description(array, (array.block.address, False), queue)
+    holder = SimpleNamespace(lease=lease, __sycl_usm_array_interface__=described)
+    return tensor.asarray(holder)
+
+
+def _export(array: Array) -> tuple[Lease, Exports]:
+    if not dpctl_queues.is_sycl_device(array.device):
+        raise AttributeError(f"an array on {array.device.id} is not SYCL memory: use DLPack")
+    return array._export()
+
+
+def _description(array: Array, data: tuple[int, bool], queue: object) -> dict[str, Any]:
+    return {
+        "data": data,
+        "shape": array.shape,
+        "strides": None,
+        "offset": 0,
+        "typestr": array.dtype.str,
+        "version": 1,
+        "syclobj": queue,
+    }
+
+
+class SharedQueue:
+    """The `syclobj` of one description. dpctl asks it for a capsule as it takes the memory."""
+
+    def __init__(self, lease: Lease, exports: Exports) -> None:
+        self._lease, self._exports = lease, exports
+        self._reader = object()
+        self._is_with_dpctl = False
+
+    def note_reader(self) -> None:
+        if not self._is_with_dpctl:
+            self._exports.unknown_readers.add(self._reader)
+
+    def _get_capsule(self) -> Any:
+        device: Any = self._lease.array.device
+        if "dpctl" not in sys.modules:
+            self.note_reader()
+            return device.queue.capsule()
+        capsule = dpctl_queues.array_queue(device)._get_capsule()
+        self._exports.lend_to_dpctl()
+        self._is_with_dpctl = True
+        self._exports.unknown_readers.discard(self._reader)
+        return capsule
+
+
+class Data(tuple[int, bool]):
+    """The address and the read-only flag."""
+
+    queue: SharedQueue
+
+    def __getitem__(self, index: Any) -> Any:
+        if index not in (1, -1):
+            self.queue.note_reader()
+        return super().__getitem__(index)
+
+    def __iter__(self) -> Iterator[Any]:
+        self.queue.note_reader()
+        return super().__iter__()
