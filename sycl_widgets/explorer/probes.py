@@ -20,6 +20,8 @@ _ARRAY_BYTES = 128 << 20  # two of them, which few caches hold
 _CHAINS = 12  # enough independent multiply-adds to fill a core's pipelines
 _STEPS = 256
 _BATCH_SECONDS = 0.04
+_BURSTS = 8
+_BURST_LAUNCHES = 200
 
 _SOURCE = """
 SYCL_KERNEL void measure_fill(sycl::id<1> i, float *x, float *y) { x[i] = 1; y[i] = 0; }
@@ -81,9 +83,13 @@ def _arithmetic(device: Device) -> float:
 def _latency(device: Device) -> float:
     count = arrays.zeros(1, np.int32)
     launch = functools.partial(_module().measure_latency[1], count)
-    samples = [_time(device, launch, 1) for _ in range(1000)]
-    _check(count, len(samples))
-    return statistics.median(samples)
+    medians = []
+    for _ in range(_BURSTS):
+        # Spread out, since the first bursts share the CPU with the browser drawing our progress.
+        time.sleep(_BATCH_SECONDS)
+        medians.append(statistics.median(_time(device, launch, 1) for _ in range(_BURST_LAUNCHES)))
+    _check(count, _BURSTS * _BURST_LAUNCHES)
+    return min(medians)
 
 
 def _best_time(device: Device, launch: Callable[[], object]) -> tuple[float, int]:

@@ -178,7 +178,8 @@ def _listing(description: views.TreeDescription) -> dict[str, object]:
         {name: value for name, value in row._asdict().items() if value != defaults.get(name)}
         for row in tree_rows(description)
     ]
-    return {"rows": rows, "message": None if rows else empty_message(description)}
+    message = "\n".join(description["notes"]) if rows else empty_message(description)
+    return {"rows": rows, "message": message or None}
 
 
 def _active_id() -> str | None:

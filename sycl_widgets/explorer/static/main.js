@@ -13,6 +13,9 @@ import { splitPane } from "./split.js";
 import { Tree } from "./tree.js";
 import { listenToTree } from "./tree_input.js";
 
+// Starting the compilers takes a core, which drawing the tree needs first.
+const WARM_UP_DELAY_MS = 400;
+
 // Notebook 7 takes keys before they can be stopped, unless the focused element itself has this mark.
 function markFocused({ target }) {
   target.setAttribute("data-lm-suppress-shortcuts", true);
@@ -73,7 +76,8 @@ function render({ model, el }) {
   );
   el.classList.add("sw-host");
   el.append(root);
-  model.send({ request: "shown", parameters: {} });
+  const timer = setTimeout(() => model.send({ request: "shown", parameters: {} }), WARM_UP_DELAY_MS);
+  return () => clearTimeout(timer);
 }
 
 export default { render };
