@@ -239,6 +239,9 @@ cdef class Plan:
             count = 1 + self.uses_local
         else:
             count = pass_separately(self.slots, words, passed)
+            if self.signature.prints:
+                passed[count] = Argument(POINTER, report.memory, 8)
+                count += 1
         while True:
             if self.padded:
                 groups = min((rows + group - 1) // group, stream.queue.max_groups[piece.dimensions - 1])

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import threading
 from contextlib import suppress
+from dataclasses import replace
 
 from sycl_widgets import hardware
 from sycl_widgets.backends.interface import Target
+from sycl_widgets.compiler.driver_log import explain
 from sycl_widgets.compiler.signature import Build
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import CompileError, SyclError
@@ -21,16 +23,45 @@ def compile_source(
         # The driver is needed next, and takes as long to start as the front end takes to run.
         _opened[device_id] = threading.Thread(target=_open, args=(device_id,), daemon=True)
         _opened[device_id].start()
-    from sycl_widgets.compiler.sycl_cpp import compile_sycl
+    from sycl_widgets.compiler.spirv import labelled
 
-    return compile_sycl(source, target, variant)
+    if source.lang == "sycl":
+        from sycl_widgets.compiler.sycl_cpp import compile_sycl
+
+        built = compile_sycl(source, target, variant)
+        if target.format != "spirv":
+            return built
+        return replace(built, images=tuple(map(labelled, built.images)))
+    built = _compile_other(source)
+    names = ", ".join(kernel.name for image in built.images for kernel in image.kernels)
+    language = "SPIR-V" if source.lang == "spirv" else "OpenCL C"
+    if target.format != "spirv":
+        raise CompileError(
+            f"{names}: {language} cannot run on {device_id or 'a CUDA device'}, which takes only "
+            "SYCL C++. Select an OpenCL or Level Zero device, such as cpu, or write it in SYCL."
+        )
+    if variant and variant.sharded:
+        raise CompileError(
+            f"{names}: {language} cannot be built for sharded arrays. Compile the SYCL source."
+        )
+    return built
+
+
+def _compile_other(source: Source) -> Build:
+    from sycl_widgets.compiler.opencl_c import compile_opencl
+    from sycl_widgets.compiler.spirv import load_spirv
+
+    if isinstance(source.text, bytes):
+        return load_spirv(source.text, source.name)
+    return compile_opencl(source)
 
 
 def translate(code: bytes, device_id: str) -> bytes:
     try:
         return hardware.Device(device_id).handle.translate(code)
     except SyclError as error:
-        raise CompileError(f"the driver of {device_id} cannot build this: {error}") from None
+        cause = explain(str(error))
+        raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None
 
 
 def _open(device_id: str) -> None:

@@ -19,6 +19,7 @@ class Parameter:
     const: bool = False
     rank: int = 0  # of a view
     local: bool = False
+    signless: bool = False  # whether its integers may as well be unsigned, as in bare SPIR-V
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Signature:
     first_axis_fastest: bool = False  # OpenCL's order of dimensions, the reverse of SYCL's
     group_size: tuple[int, ...] = ()  # the one it requires, in the order of its range
     sub_group_size: int = 0
+    prints: bool = False  # whether, having no wrapper, it takes the report as a last argument
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,24 @@ def alignment_of(element: Element) -> int:
     return int(element["align"]) if element else 1
 
 
+def signed(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The same layout, with a signed integer for each unsigned one and each bool."""
+    if dtype.fields:
+        fields = {name: (signed(field[0]), field[1]) for name, field in dtype.fields.items()}
+        formats, offsets = zip(*fields.values(), strict=True)
+        return np.dtype(
+            {
+                "names": list(fields),
+                "formats": formats,
+                "offsets": offsets,
+                "itemsize": dtype.itemsize,
+            }
+        )
+    if dtype.shape:
+        return np.dtype((signed(dtype.base), dtype.shape))
+    return np.dtype(f"i{dtype.itemsize}") if dtype.kind in "ub" else dtype
+
+
 def runs(dtype: np.dtype[Any]) -> list[Run]:
     """The layout alone: names and nesting left out, in native byte order."""
     merged: list[Run] = []

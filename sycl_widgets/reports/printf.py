@@ -7,7 +7,10 @@ import struct
 from collections.abc import Iterator
 
 _VALUE = re.compile(rb"s([^\0]*)\0|([qQdf])(.{8})|\.", re.DOTALL)
-_CONVERSION = re.compile(r"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh?|ll?|[jztL])?([a-zA-Z%])")
+# OpenCL C adds vectors, as in %v4hlf.
+_CONVERSION = re.compile(
+    r"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(?:v(\d\d?))?(h[hl]?|ll?|[jztL])?([a-zA-Z%])"
+)
 _WIDEST = 4096
 
 Value = str | int | float
@@ -37,16 +40,16 @@ def _format(template: str, values: Iterator[Value]) -> str:
         return max(-_WIDEST, min(_WIDEST, int(next(values) if text == "*" else text or 0)))
 
     def convert(conversion: re.Match[str]) -> str:
-        flags, width, precision, length, letter = conversion.groups()
+        flags, width, precision, lanes, length, letter = conversion.groups()
         if letter == "%":
             return "%"
         try:
             layout = f"%{flags}{amount(width) or ''}"
             layout += "" if precision is None else f".{max(amount(precision), 0)}"
-            value = next(values)
+            parts = [next(values) for _ in range(int(lanes or 1))]
         except (StopIteration, ValueError, OverflowError):
             return conversion[0]
-        return _convert(layout, length or "", letter, value)
+        return ",".join(_convert(layout, length or "", letter, part) for part in parts)
 
     return _CONVERSION.sub(convert, template)
 
@@ -55,7 +58,7 @@ def _convert(layout: str, length: str, letter: str, value: Value) -> str:
     """As C does, except that a value of the wrong type is shown as it is and not as garbage."""
     if isinstance(value, int):
         if letter in "uxXo" and value < 0:
-            value %= 1 << {"": 32, "h": 16, "hh": 8}.get(length, 64)
+            value %= 1 << {"": 32, "hl": 32, "h": 16, "hh": 8}.get(length, 64)
         if letter == "p":
             layout, letter, value = layout, "s", hex(value)
         elif letter == "c":
