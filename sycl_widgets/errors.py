@@ -47,6 +47,6 @@ def brief_traceback(error: BaseException) -> list[str]:
         for frame in traceback.extract_tb(error.__traceback__)
         if frame.line
         and "get_ipython()" not in frame.line
-        and {"sycl_widgets", "IPython"}.isdisjoint(frame.filename.split(os.sep)[-3:-1])
+        and {"sycl_widgets", "IPython"}.isdisjoint(frame.filename.split(os.sep)[-4:-1])
     ]
     return [*theirs[-5:], f"{type(error).__name__}: {error}"]

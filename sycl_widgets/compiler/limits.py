@@ -9,6 +9,7 @@ from sycl_widgets.errors import SyclError
 DEFAULTS = {
     "SYCL_WIDGETS_COMPILE_SECONDS": 120,
     "SYCL_WIDGETS_COMPILE_MIB": 4096,
+    "SYCL_WIDGETS_CHECK_SECONDS": 30,
     "SYCL_WIDGETS_CACHE_MIB": 512,
 }
 

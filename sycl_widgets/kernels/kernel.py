@@ -13,7 +13,7 @@ from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.compiler.source import Variant
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import elements, marshal
-from sycl_widgets.kernels.check import CheckedKernel
+from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
 from sycl_widgets.kernels.program import Program
 
 

@@ -1,0 +1,1 @@
+"""`kernel.check`: a launch on copies, in another process, between pages that fault."""

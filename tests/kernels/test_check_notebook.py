@@ -1,0 +1,64 @@
+"""A real Jupyter kernel holds its variables through whatever `kernel.check` meets."""
+
+import pytest
+
+from tests.support.kernel import Kernel
+
+KERNELS = """%%sycl_kernel
+SYCL_KERNEL void smash(sycl::id<1> i, float *x, long stride) { x[i * stride] = 1; }
+SYCL_KERNEL void spin(volatile int *flag) {
+    printf("spinning\\n");
+    while (!*flag) {}
+}
+SYCL_KERNEL void smash_stack(int count, int *out) {
+    volatile int scratch[4];
+    for (int k = 0; k < count; ++k) scratch[k] = k;
+    *out = scratch[1];
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def started():
+    with Kernel() as kernel:
+        kernel.run("%load_ext sycl_widgets\nimport numpy as np, sycl_widgets as sw")
+        kernel.run(KERNELS)
+        kernel.run("x = np.zeros(8, np.float32); kept = sw.asarray(x); flag = np.zeros(1, 'i4')")
+        yield kernel
+
+
+@pytest.fixture
+def notebook(started):
+    yield started
+    assert started.value("x.tolist() + kept.numpy().tolist()") == [0] * 16
+    assert "no faults" in started.run("smash.check[8](kept, 1)").stdout
+
+
+def test_wild_writes_fail_the_cell_without_a_traceback(notebook):
+    cell = notebook.execute("smash.check[1000](x, 123_456_789)")
+    assert cell.status == "error"
+    assert cell.traceback.splitlines()[1].startswith("BoundsError: smash: a write to index")
+    assert "'x', which has size 8" in cell.traceback
+
+
+def test_a_smashed_stack(notebook):
+    cell = notebook.execute("smash_stack.check(10**9, flag)")
+    assert "overrun of a local or private array" in cell.error
+
+
+def test_an_endless_loop_meets_the_limit(notebook):
+    notebook.run("%env SYCL_WIDGETS_CHECK_SECONDS=0.5")
+    cell = notebook.execute("spin.check(flag)")
+    notebook.run("%env SYCL_WIDGETS_CHECK_SECONDS=")
+    assert cell.error.startswith("KernelError: spin was stopped at the limit of 0.5 s")
+    assert cell.stdout == "spinning\n"
+
+
+def test_an_endless_loop_can_be_interrupted(notebook):
+    notebook.run("smash.check[8](x, 1)")
+    request = notebook.start(
+        "import threading; threading.Timer(0.5, print, ['by now']).start()\nspin.check(flag)"
+    )
+    notebook.wait_for_output(request, "by now")
+    notebook.interrupt()
+    assert notebook.finish(request, timeout=10).error.startswith("KeyboardInterrupt")
