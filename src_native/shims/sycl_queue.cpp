@@ -66,12 +66,6 @@ struct Queue::State {
     ++submitted;
   }
 
-  // Puts what comes next in `other` behind `last`.
-  void join(sycl::queue &other) {
-    other.ext_oneapi_submit_barrier({*last});
-    last = other.ext_oneapi_submit_barrier();
-  }
-
   void throw_failure() {
     std::lock_guard lock(failure_mutex);
     if (failure) std::rethrow_exception(std::exchange(failure, nullptr));
@@ -166,9 +160,7 @@ void Queue::launch(const Kernel &kernel, const Geometry &geometry, const Argumen
 // With nothing of ours since the last fence, there may still be work of dpnp's to wait for.
 Fence Queue::fence() {
   if (!state->last || state->fenced == state->submitted) {
-    // dpnp knows only the plain queue, so timing must wait for both.
-    state->last = state->plain.ext_oneapi_submit_barrier();
-    if (state->queue != &state->plain) state->join(*state->queue);
+    state->last = state->queue->ext_oneapi_submit_barrier();
     ++state->submitted;
   }
   state->fenced = state->submitted;
@@ -205,7 +197,8 @@ double Queue::stop_timing() {
   state->queue = &state->plain;
   // After an error or an interrupt. Asking unfinished work for its time would block.
   if (state->last && !is_complete(*state->last)) {
-    state->join(state->plain);
+    state->plain.ext_oneapi_submit_barrier({*state->last});
+    state->last = state->plain.ext_oneapi_submit_barrier();
     ++state->submitted;
     state->timed.clear();
   }

@@ -223,7 +223,7 @@ class Device:
         return text
 
     def to_dpctl(self) -> Any:
-        """Its queue as a `dpctl.SyclQueue`."""
+        """Its `dpctl.SyclQueue`: the one that dpnp uses while this device is selected."""
         from sycl_widgets.interop.dpctl_queues import to_dpctl
 
         return to_dpctl(self)

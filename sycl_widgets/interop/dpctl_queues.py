@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from sycl_widgets.errors import DeviceNotFoundError, SyclError
@@ -25,7 +24,11 @@ def is_sycl_device(device: Device) -> bool:
 
 
 def to_dpctl(device: Device) -> Any:
-    """The queue that the device's kernels run in, as a `dpctl.SyclQueue`."""
+    """The device's one `dpctl.SyclQueue`, in the context that its arrays are in.
+
+    It is not the in-order queue of our kernels: dpnp queues tasks that need the GIL, and those
+    deadlock such a queue as soon as one thread waits on it while another submits.
+    """
     if device not in _queues:
         if not is_sycl_device(device):
             raise SyclError(
@@ -33,7 +36,15 @@ def to_dpctl(device: Device) -> Any:
                 "Use CuPy or PyTorch there, or another device, such as sw.Device('cpu')."
             )
         native: Any = device.queue
-        _queues.setdefault(device, import_dpctl().SyclQueue(native.capsule()))
+        dpctl = import_dpctl()
+        ours = dpctl.SyclQueue(native.capsule())
+        # dpnp combines only arrays of one queue. For a whole device it has one already, in which
+        # it puts what it takes by DLPack, and what it made before the selection.
+        if device.parent_device is None:
+            queue = dpctl.get_device_cached_queue(ours.sycl_device)
+        else:
+            queue = dpctl.SyclQueue(ours.sycl_context, ours.sycl_device)
+        _queues.setdefault(device, queue)
     return _queues[device]
 
 
@@ -55,39 +66,8 @@ def from_dpctl(given: Any) -> Device:
     )
 
 
-def array_queue(device: Device) -> Any:
-    """The queue for dpnp's arrays on that device.
-
-    dpnp combines only arrays of one queue. On a whole device it has one of its own, in which it
-    puts what it takes by DLPack and what it made before the selection, so the rest go there too.
-    """
-    ours = to_dpctl(device)
-    if device.parent_device is not None:
-        return ours
-    return import_dpctl().get_device_cached_queue(ours.sycl_device)
-
-
-def wait_for(queue: Any) -> None:
-    """Block until a dpctl queue is idle."""
-    for device, ours in list(_queues.items()):
-        if ours == queue:
-            return _wait_for_own(device)
-    queue.wait()
-
-
-def wait_for_shared_queues(device: Device) -> None:
-    """Block until dpctl and dpnp are idle in the queues that they get for that device."""
-    _wait_for_own(device)
-    if device.parent_device is None:
-        array_queue(device).wait()
-
-
-def _wait_for_own(device: Device) -> None:
-    """Unlike dpctl's wait, ours can be interrupted, and pins no thread to a NUMA node."""
-    from sycl_widgets._native.stream import stream_of
-
-    stream = stream_of(device)
-    if not stream.interrupted:
-        stream.drain()
-        # The stream keeps account of our work alone.
-        device.queue.wait(math.inf)
+def wait_on(device: Device) -> None:
+    """Block until dpctl and dpnp have finished what they have in that device's queue."""
+    # dpnp can reach a whole device by itself, but a slice only through us.
+    if device in _queues or device.parent_device is None:
+        to_dpctl(device).wait()

@@ -113,14 +113,14 @@ def _is_on_the_path_of(creation: Callable[[], object]) -> bool:
 
 def _selected_queue() -> Any:
     """None leaves the choice to dpnp."""
-    from sycl_widgets.interop.dpctl_queues import array_queue
+    from sycl_widgets.interop.dpctl_queues import to_dpctl
     from sycl_widgets.selection import chosen
 
     device = chosen()
     if device is None or device in _out_of_reach:
         return None
     try:
-        return array_queue(device)
+        return to_dpctl(device)
     except SyclError as error:
         _out_of_reach.add(device)
         warnings.warn(f"dpnp stays on its own default device: {error}", SyclWarning, stacklevel=2)

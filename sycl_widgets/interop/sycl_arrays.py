@@ -43,7 +43,7 @@ class UsmArray(Foreign):
         )
 
     def wait(self) -> None:
-        dpctl_queues.wait_for(self.queue)
+        self.queue.wait()
 
     def to_host(self) -> NDArray[Any]:
         if 0 in self.shape:
@@ -86,10 +86,10 @@ def dlpack_device(device: Device) -> tuple[int, int]:
 
 def wait_for_consumers(device: Device, streams: Collection[Any]) -> None:
     if dpctl := sys.modules.get("dpctl"):
-        dpctl_queues.wait_for_shared_queues(device)
+        dpctl_queues.wait_on(device)
         for stream in streams:
             if isinstance(stream, dpctl.SyclQueue):
-                dpctl_queues.wait_for(stream)
+                stream.wait()
 
 
 def is_plain_memory(value: object) -> bool:

@@ -32,7 +32,7 @@ def view_for_dpnp(array: Array) -> Any:
     if tensor is None or array.dtype.kind == "V":
         raise AttributeError("__usm_ndarray__ is for dpnp, which has arrays of numbers only")
     lease, _ = _export(array)
-    queue = dpctl_queues.array_queue(array.device)
+    queue = dpctl_queues.to_dpctl(array.device)
     described = _description(array, (array.block.address, False), queue)
     holder = SimpleNamespace(lease=lease, __sycl_usm_array_interface__=described)
     return tensor.asarray(holder)
@@ -69,11 +69,7 @@ class SharedQueue:
             self._exports.unknown_readers.add(self._reader)
 
     def _get_capsule(self) -> Any:
-        device: Any = self._lease.array.device
-        if "dpctl" not in sys.modules:
-            self.note_reader()
-            return device.queue.capsule()
-        capsule = dpctl_queues.array_queue(device)._get_capsule()
+        capsule = dpctl_queues.to_dpctl(self._lease.array.device)._get_capsule()
         self._exports.lend_to_dpctl()
         self._is_with_dpctl = True
         self._exports.unknown_readers.discard(self._reader)

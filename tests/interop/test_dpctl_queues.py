@@ -15,11 +15,10 @@ def test_a_device_has_one_queue_which_leads_back_to_it(sycl_device):
         assert sw.Device(given) is sycl_device
 
 
-def test_it_is_the_queue_that_kernels_run_in(kernels, sycl_device):
-    x = sw.zeros(1, "f4")
-    kernels.slowly_add_one[1](x)
-    sycl_device.to_dpctl().wait()
-    assert x.numpy(wait=False).tolist() == [1]
+def test_it_is_the_queue_of_dpnps_arrays_and_shares_the_context_of_ours(sycl_device):
+    queue = sycl_device.to_dpctl()
+    assert dpnp.ones(1).sycl_queue == queue
+    assert dpctl.SyclQueue(sycl_device.queue.capsule()).sycl_context == queue.sycl_context
 
 
 def test_select_and_using_take_what_dpctl_made(cpu):

@@ -1,4 +1,5 @@
 import gc
+from concurrent.futures import ThreadPoolExecutor
 
 import dpctl
 import dpctl.memory
@@ -37,12 +38,11 @@ def test_all_kinds_of_array_meet_in_one_launch(kernels):
     assert host.tolist() == [0, 1, 2]
 
 
-@pytest.mark.parametrize("queue", ["default", "ours", "own", "own context"])
+@pytest.mark.parametrize("queue", ["default", "own", "own context"])
 def test_launches_are_in_order_with_dpnp(kernels, sycl_device, queue):
     ours = sycl_device.to_dpctl()
     queue = {
         "default": lambda: None,
-        "ours": lambda: ours,
         "own": lambda: dpctl.SyclQueue(ours.sycl_context, ours.sycl_device),
         "own context": lambda: dpctl.SyclQueue(
             dpctl.SyclContext(ours.sycl_device), ours.sycl_device
@@ -57,6 +57,21 @@ def test_launches_are_in_order_with_dpnp(kernels, sycl_device, queue):
     x *= 2
     assert float(x[0]) == 226
     assert (x[1:].asnumpy() == 224).all()
+
+
+def test_threads_share_a_device_between_dpnp_and_kernels(kernels, sycl_device):
+    def work(_):
+        with sw.using(sycl_device):
+            x, ours = dpnp.zeros(5000, dtype="f4"), sw.zeros(1, "f4")
+            for _ in range(100):
+                x += 1
+                kernels.twice[1](ours)
+                kernels.copy[5000](x, x)
+            return set(x.tolist())
+
+    work(0)  # dpnp's own start-up is not safe for threads
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(work, range(3))) == [{100}] * 3
 
 
 def test_a_fault_is_raised_before_dpnp_can_read(kernels):
