@@ -73,6 +73,8 @@ class Program:
         if lack := _lacking(device, image, signature):
             raise KernelError(f"{name} cannot run on {device.id} ({device.name}): it needs {lack}.")
         if (device, image.code) not in self._entries:
+            if stream.drain(0):
+                stream.finish_own()  # lets go of replaced kernels, which take half a MiB each
             symbols = [kernel.entry for kernel in image.kernels]
             entries = stream.queue.load(machine_code(image, device), symbols)
             self._entries[device, image.code] = dict(zip(symbols, entries, strict=True))

@@ -21,7 +21,8 @@ SIZE = PRINTED_AT + _MOST_PRINTED
 def deliver(contents: bytes, signatures: Sequence[Signature]) -> KernelError | None:
     """Print the kernels' text, and return the first fault among them."""
     faults, printed, launch, argument, axis, index, extent, text = _HEADER.unpack_from(contents)
-    sys.stdout.write(printed_text(contents[PRINTED_AT:]))
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write(printed_text(contents[PRINTED_AT:]).encode(encoding, "replace").decode(encoding))
     if printed > _MOST_PRINTED:
         print(
             f"printf: kernels may print {_MOST_PRINTED >> 20} MiB between two waits; the rest was "

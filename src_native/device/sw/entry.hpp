@@ -33,6 +33,13 @@ template <class Pack, bool Local, size_t... I> struct passing<Pack, Local, std::
   using function = std::conditional_t<Local, void(one<I>..., local_memory), void(one<I>...)>;
 
   template <class Entry> static SW_INLINE void enter(one<I>... words, local_memory memory = {}) {
+    optimised_twice<Entry>(words..., memory.start);
+  }
+
+  // Once by itself and once after inlining, which it takes to move checks out of a loop.
+  template <class Entry> static void optimised_twice(one<I>... words, SW_LOCAL char *local) {
+    local_memory memory;
+    memory.start = local;
     Entry::run(Pack{{words...}}, memory);
   }
 };
@@ -105,24 +112,59 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
   template <class... Leading>
   static SW_INLINE void call(const pack &p, SW_LOCAL char *local, Leading... index) {
     const auto to = (SW_GLOBAL report *)p.words[report_at];
-    if constexpr (SW_CHANNEL) open_channel(to, p.words[launch_at]);
+    const word launch = p.words[launch_at];
+    if constexpr (SW_CHANNEL) open_channel(to, launch);
     slots all;
-    [[clang::always_inline]] Function(
-        index..., static_cast<at<I, Types> &>(all).get({p.words + offset(I), local, to})...);
-    if (__builtin_expect((static_cast<at<I, Types> &>(all).overran() | ... | false), false)) {
-      if (!claim_fault(to)) return;
+    [[clang::always_inline]] Function(index..., static_cast<at<I, Types> &>(all).get(
+                                                    {p.words + offset(I), local, to, launch, I})...);
+    const word zero = opaque_zero(launch);
+    const bool overran = (static_cast<at<I, Types> &>(all).overran(zero) | ... | false);
+    rarely(overran, zero, [&](word zero) __attribute__((always_inline)) {
       overrun found{};
-      (static_cast<at<I, Types> &>(all).blame(found, I), ...);
-      to->launch = p.words[launch_at];
-      to->argument = found.argument, to->axis = found.axis;
-      to->index = found.index, to->extent = found.extent;
-    }
+      (static_cast<at<I, Types> &>(all).blame(found, I, zero), ...);
+      report_overrun(to + zero, launch, found);
+    });
   }
 
-  // Most kernels run over the very shape of their arrays. A copy of the kernel that knows so
-  // loses nearly all its checks when compiled, which is worth a factor of two on a CPU.
-  static constexpr bool has_fitted_copy =
-      SW_CPU && SW_CHECKED && !SW_SHARDED && ((at<I, Types>::rank == D) || ...);
+  // On a CPU a check makes an access a masked one, up to four times slower. But most work-groups
+  // lie well inside the arrays that the range runs over, and those get a copy of the kernel that
+  // is told so. There the compiler drops the checks of x[i], x[i + 1], u(i - 1, j) and the like.
+  static SW_INLINE bool call_if_inside(const pack &p, SW_LOCAL char *local, size_t row, Index index) {
+    constexpr word margin = D == 1 ? 16 : 2;
+    const word rows = __spirv_BuiltInWorkgroupSize(D - 1);
+    const word first = __spirv_BuiltInWorkgroupId(D - 1) * rows + (SW_SHARDED ? p.words[first_row_at] : 0);
+    // Calls `visit` with the words of each view of the range's rank, and the rows that it holds.
+    const auto for_views = [&](auto visit) __attribute__((always_inline)) {
+      const auto one = [&](int start) __attribute__((always_inline)) {
+        const word *own = p.words + start;
+        visit(start, SW_SHARDED ? own[1 + D] : 0, SW_SHARDED ? own[2 + D] : own[1]);
+      };
+      ((at<I, Types>::rank == D && !at<I, Types>::local ? one(offset(I)) : void()), ...);
+    };
+    pack told = p;
+    bool inside = true;
+    for_views([&](int start, word held_from, word held) __attribute__((always_inline)) {
+      inside &= (first >= held_from + margin) & (first + rows + margin <= held_from + held);
+#pragma unroll
+      for (int axis = 1; axis < D; ++axis) {
+        inside &= p.words[start + 1 + axis] == p.words[range_at + axis];
+        told.words[start + 1 + axis] = p.words[range_at + axis];
+      }
+    });
+    if (!inside) return false;
+    for_views([&](int, word held_from, word held) __attribute__((always_inline)) {
+      __builtin_assume(row - held_from - margin < word(1) << 62);
+      __builtin_assume(row - held_from + margin < held);
+      __builtin_assume(row - 1 - held_from < held);
+      __builtin_assume(row - 2 - held_from < held);
+      if constexpr (SW_SHARDED) {
+        __builtin_assume(row - held_from < held);
+        __builtin_assume(row + 1 - held_from < held);
+      }
+    });
+    call(told, local, index);
+    return true;
+  }
 
   static SW_INLINE void run_padded(const pack &p, SW_LOCAL char *local) {
     sycl::id<D> id;
@@ -138,19 +180,8 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
         return;
       }
     }
-    if constexpr (has_fitted_copy) {
-      pack fitted = p;
-      word differences = 0;
-#pragma unroll
-      for (int axis = 0; axis < D; ++axis) {
-        const auto fit = [&](int shape_at) __attribute__((always_inline)) {
-          differences |= fitted.words[shape_at + axis] ^ range[axis];
-          fitted.words[shape_at + axis] = range[axis];
-        };
-        ((at<I, Types>::rank == D ? fit(offset(I) + 1) : void()), ...);
-      }
-      if (!differences) return call(fitted, local, kind::make(range, id));
-    }
+    if constexpr (SW_CPU && SW_CHECKED && ((at<I, Types>::rank == D) || ...))
+      if (call_if_inside(p, local, id[0], kind::make(range, id))) return;
     call(p, local, kind::make(range, id));
   }
 

@@ -21,6 +21,7 @@ struct origin {
   const word *words;
   SW_LOCAL char *local_memory;
   SW_GLOBAL report *to;
+  word launch, argument;
 
   // Naming the address space here lets the compiler use it through all of the user's code.
   template <class T, bool Local> SW_INLINE T *pointer() const {
@@ -29,15 +30,11 @@ struct origin {
   }
 };
 
-struct overrun {
-  word argument, axis, index, extent;
-};
-
 struct unchecked {
   static constexpr int rank = 0;
   static constexpr bool local = false;
-  SW_INLINE bool overran() const { return false; }
-  SW_INLINE void blame(overrun &, word) const {}
+  SW_INLINE bool overran(word) const { return false; }
+  SW_INLINE void blame(overrun &, word, word) const {}
 };
 
 template <class T> constexpr void describe(text &out, const char *kind, word rank, bool local) {
@@ -90,6 +87,8 @@ template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
     // Only the copy points back here: an object that points into itself cannot be in registers.
     view_state<T, N> lent = state;
     lent.seen = &seen;
+    for (int axis = 0; axis < N; ++axis) seen.stray[axis] = no_stray;
+    seen.to = from.to, seen.launch = from.launch, seen.argument = from.argument;
     // On a CPU a private spare turns each access into a masked vector load or store. A GPU
     // needs one in the array's own address space, where its atomics work.
     if constexpr (SW_CPU || sizeof(T) > report::spare_size) lent.spare = (T *)spare;
@@ -98,14 +97,22 @@ template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
     return view<T, N>(lent);
   }
 
-  SW_INLINE bool overran() const { return seen.overrun; }
+  // With `zero` in it, the compiler cannot tie this test to the checks and copy the kernel's
+  // tail for each of their outcomes, which ruins its vector code.
+  SW_INLINE bool overran(word zero) const {
+    bool any = seen.never;
+    if constexpr (SW_CHECKED && !stops_at_overrun) {
+#pragma unroll
+      for (int axis = 0; axis < N; ++axis) any |= seen.stray[axis] != (no_stray ^ zero);
+    }
+    return any;
+  }
 
-  SW_INLINE void blame(overrun &found, word argument) const {
+  SW_INLINE void blame(overrun &found, word argument, word zero) const {
 #pragma unroll
     for (int axis = 0; axis < N; ++axis)
-      if (seen.overrun & (seen.largest[axis] >= state.extent(axis)))
-        found = {argument, word(axis), seen.largest[axis] + (axis ? 0 : state.first_row),
-                 state.shape[axis]};
+      if (seen.stray[axis] != no_stray + zero)
+        found = {argument, word(axis), seen.stray[axis], state.shape[axis]};
   }
 };
 

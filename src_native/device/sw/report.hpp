@@ -48,6 +48,34 @@ SW_INLINE bool claim_fault(SW_GLOBAL report *to) {
   return !peek(&to->faults) && !add(&to->faults, 1);
 }
 
+struct overrun {
+  word argument, axis, index, extent;
+};
+
+SW_INLINE void report_overrun(SW_GLOBAL report *to, word launch, overrun found) {
+  if (!claim_fault(to)) return;
+  to->launch = launch;
+  to->argument = found.argument, to->axis = found.axis;
+  to->index = found.index, to->extent = found.extent;
+}
+
+// Runs `action` if `condition` holds, which it almost never does. The CPU's vectoriser runs both
+// sides of an `if` for every work-item, but it does skip a loop that no work-item enters. `zero`
+// is a value that the compiler cannot see through, so this loop of one turn stays a loop.
+template <class Action> SW_INLINE void rarely(bool condition, word zero, Action action) {
+  if (__builtin_expect(!condition, true)) return;
+  if constexpr (SW_CPU) {
+    word turn = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+    do action(turn);
+    while (turn++ < (zero & __spirv_BuiltInGlobalInvocationId(0)));
+  } else {
+    action(0);
+  }
+}
+
+SW_INLINE word opaque_zero(word launch) { return launch >> 63; }
+
 // `assert` and `printf` may sit in any helper, so they find the report through a global.
 struct [[__sycl_detail__::global_variable_allowed]] channel_type {
   SW_GLOBAL report *to;
@@ -74,12 +102,14 @@ inline SW_GLOBAL char *put_text(SW_GLOBAL char *to, const char *text, unsigned l
 }
 
 inline void fail_assertion(const char *condition, const char *file, int line) {
-  SW_GLOBAL report *to = channel.to;
-  if (!claim_fault(to)) return;
-  to->launch = channel.launch;
-  to->argument = report::assertion;
-  to->axis = line;
-  put_text(put_text(to->text, file, 255), condition, report::text_size - 257);
+  rarely(true, opaque_zero(channel.launch), [&](word zero) __attribute__((always_inline)) {
+    SW_GLOBAL report *to = channel.to + zero;
+    if (!claim_fault(to)) return;
+    to->launch = channel.launch;
+    to->argument = report::assertion;
+    to->axis = line;
+    put_text(put_text(to->text, file, 255), condition, report::text_size - 257);
+  });
 }
 
 }  // namespace sw::detail

@@ -11,12 +11,33 @@ extern "C" __DPCPP_SYCL_EXTERNAL void sw_unshardable_pointer();
 namespace sw {
 namespace detail {
 
-// What one work-item has asked of one view. It lives in registers: a flag, and the largest index
-// on each axis, cost an inner loop almost nothing, unlike a record written at each access.
+// Stands for "no index was out of bounds". It is nothing that a slip in a kernel comes to.
+constexpr size_t no_stray = 0x5357a3c1e9b7d24f;
+
+// What one work-item has asked of one view. It lives in registers, and vanishes with any check
+// that the compiler can prove.
 template <int N> struct trace {
-  bool overrun = false;
-  size_t largest[N] = {};
+  size_t stray[N];  // the last index that was out of bounds on each axis
+
+  // For `stop_if_outside`.
+  SW_GLOBAL report *to;
+  word launch, argument;
+  size_t previous[N] = {};
+  bool never = false;
 };
+
+// An NVIDIA GPU can end a work-item anywhere, and barriers do not wait for it. Checks that end it
+// are moved out of most inner loops by the compiler.
+#if defined(__NVPTX__) && !defined(_SW_NO_STOP)
+constexpr bool stops_at_overrun = true;
+[[noreturn]] SW_INLINE void stop() {
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+}
+#else
+constexpr bool stops_at_overrun = false;
+[[noreturn]] void stop();
+#endif
 
 template <class T, int N> struct view_state {
   T *data;
@@ -101,19 +122,38 @@ private:
     }
   };
 
+  // No loop, as each axis needs a way out of its own for the compiler to move its check.
+  template <int Axis = 0> SW_INLINE void stop_if_outside(const size_t *position) const {
+    const size_t index = position[Axis] - (Axis ? 0 : state.first_row);
+    detail::trace<N> &seen = *state.seen;
+    if (__builtin_expect(index >= state.extent(Axis), false)) {
+      report_overrun(seen.to, seen.launch, {seen.argument, Axis, position[Axis], state.shape[Axis]});
+      detail::stop();
+    }
+    // A check of an index that a loop leaves alone would keep all the others inside that loop.
+    // Seeming to need the index from before makes the compiler split off the first iteration, and
+    // such a check with it. The builtin is false, but not until the loops have been optimised.
+    if constexpr (N > 1) {
+      seen.never |= __builtin_constant_p(seen.previous[Axis] + seen.launch);
+      seen.previous[Axis] = index;
+    }
+    if constexpr (Axis + 1 < N) stop_if_outside<Axis + 1>(position);
+  }
+
   SW_INLINE T &at(const size_t *position) const {
+    if constexpr (SW_CHECKED && detail::stops_at_overrun) stop_if_outside(position);
     size_t offset = 0;
     bool inside = true;
 #pragma unroll
     for (int axis = 0; axis < N; ++axis) {
       const size_t index = position[axis] - (axis ? 0 : state.first_row);
       offset = offset * state.shape[axis] + index;
-      if constexpr (SW_CHECKED) {
-        inside &= index < state.extent(axis);
-        state.seen->largest[axis] = __builtin_elementwise_max(state.seen->largest[axis], index);
+      if constexpr (SW_CHECKED && !detail::stops_at_overrun) {
+        const bool fits = index < state.extent(axis);
+        inside &= fits;
+        state.seen->stray[axis] = fits ? state.seen->stray[axis] : position[axis];
       }
     }
-    if constexpr (SW_CHECKED) state.seen->overrun |= !inside;
     return *(inside ? state.data + offset : state.spare);
   }
 
