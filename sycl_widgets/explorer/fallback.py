@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from html import escape
+
 from sycl_widgets.views import TreeDescription, html_tree, text_tree
 
 _MOST_SLICES = 16
@@ -26,10 +28,11 @@ def static_bundle(description: TreeDescription) -> dict[str, str]:
     }
 
 
-def standby_bundle(tree_html: str) -> dict[str, str]:
+def standby_bundle(tree_text: str) -> dict[str, str]:
+    # Not the table, which takes the front end as long to take in as the live tree does.
+    style = "margin:0;line-height:1.25;white-space:pre;overflow-x:auto"
+    tree = f'<pre class="sw-static-tree" style="{style}">{escape(tree_text)}</pre>'
     note = "<small>A saved view. Run the cell to use the explorer.</small>"
     # Sanitisers differ in which of the two ways of hiding they keep.
-    standby = (
-        f'<div class="sw-standby" hidden="hidden" style="display:none">{tree_html}{note}</div>'
-    )
+    standby = f'<div class="sw-standby" hidden="hidden" style="display:none">{tree}{note}</div>'
     return {"text/html": f"<style>{_STANDBY_STYLE}</style>{standby}"}

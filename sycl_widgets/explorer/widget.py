@@ -115,7 +115,7 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
     def _ipython_display_(self) -> None:
         data, metadata = Explorer._repr_mimebundle_(self)
         publish_display_data(data, metadata)
-        publish_display_data(fallback.standby_bundle(data["text/html"]))
+        publish_display_data(fallback.standby_bundle(data["text/plain"]))
 
     @traitlets.validate("value")
     def _select(self, proposal: Any) -> str | None:
