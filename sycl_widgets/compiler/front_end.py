@@ -18,6 +18,14 @@ TESTED_LIBRARY = "libsycl-jit.so.23.1"
 
 _MAIN = b"/sycl_widgets/main.cpp"
 _PRECOMPILE = [b"--auto-pch", b"-fpch-instantiate-templates"]
+# The compiler marks what a kernel needs of a device only if it sees this enum being defined,
+# and it does not see into a precompiled header.
+_ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect {
+#define __SYCL_ASPECT(name, number) name = number,
+#include <sycl/info/aspects.def>
+#undef __SYCL_ASPECT
+};
+"""
 
 # Whether each prelude, with its options, has been precompiled yet.
 _precompiled: dict[tuple[object, ...], bool] = {}
@@ -48,13 +56,17 @@ def run(
     arguments = [os.fsencode(option) for option in options]
     if format == "ptx":
         arguments += ptx.prepare(front_end, compiler)
+        arguments += [] if "-ffast-math" in options else [b"-foffload-fp32-prec-sqrt"]
     key = (prelude, format, *options)
+    ready = _precompiled.get(key)
+    if ready:
+        body = _ASPECTS_AGAIN + body
     attempt = functools.partial(
         front_end.compile,
         _MAIN,
         (prelude + body).encode(),
         {os.fsencode(path): text.encode(errors="replace") for path, text in files.items()},
-        arguments + (_PRECOMPILE if _precompiled.get(key) else []),
+        arguments + (_PRECOMPILE if ready else []),
         format,
     )
     log, images = ptx.link(attempt, compiler) if format == "ptx" else attempt()
