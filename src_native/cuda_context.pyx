@@ -1,12 +1,12 @@
 """What the queues on one NVIDIA GPU share: its primary context, which CuPy and PyTorch use too."""
 
 cimport cython
+cimport sycl_widgets._native.cuda_driver as cuda
 from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.unistd cimport usleep
 
-from sycl_widgets._native cimport cuda_driver as cuda
 
 from sycl_widgets.backends.cuda.failures import failure
 

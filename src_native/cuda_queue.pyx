@@ -1,6 +1,7 @@
 """The CUDA back end's queue: one stream, on a whole GPU or on a slice of it."""
 
 cimport cython
+cimport sycl_widgets._native.cuda_driver as cuda
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
@@ -8,7 +9,6 @@ from libcpp.deque cimport deque
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
-from sycl_widgets._native cimport cuda_driver as cuda
 from sycl_widgets._native.cuda_context cimport CudaContext
 from sycl_widgets._native.cuda_driver cimport Handle
 from sycl_widgets._native.queue cimport LOCAL, POINTER, Argument, Entry, Geometry, Queue

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sycl_widgets._native.jit import FrontEnd
 from sycl_widgets.backends.libraries import library_dir
-from sycl_widgets.compiler import ptx
+from sycl_widgets.compiler import ptx, spirv_link
 from sycl_widgets.errors import CompileError
 
 # The build whose private interface src_native/shims/jit.hpp describes.
@@ -69,7 +69,7 @@ def run(
         arguments + (_PRECOMPILE if ready else []),
         format,
     )
-    log, images = ptx.link(attempt, compiler) if format == "ptx" else attempt()
+    log, images = (ptx if format == "ptx" else spirv_link).link(attempt, compiler)
     if key not in _precompiled:
         # Precompiling takes twice as long as compiling, so it is done behind the user's back.
         _precompiled[key] = False

@@ -26,6 +26,12 @@ _MISSING_BUILTIN = re.compile(rb"^\.extern \.func .*__spirv_", re.MULTILINE)
 # Each kernel gets a twin for launches with a global offset, which we never make.
 _OFFSET_TWIN = re.compile(rb"^\.\w+ \.entry \w+_with_offset\(.*?^}\n", re.MULTILINE | re.DOTALL)
 
+# A branch on the negation of an integer comparison in the same block.
+_NEGATED_BRANCH = re.compile(
+    rb"\tsetp\.(eq|ne|lt|ge|gt|le)(\.[bsu]\d+) \t(%p\d+)(, .*\n)((?:\t[a-z].*\n)*?)\t@!\3( bra.*\n)"
+)
+_OPPOSITE = {b"eq": b"ne", b"ne": b"eq", b"lt": b"ge", b"ge": b"lt", b"gt": b"le", b"le": b"gt"}
+
 
 @functools.cache
 def prepare(front_end: FrontEnd, compiler: Path) -> list[bytes]:
@@ -63,4 +69,17 @@ def _copy_of_builtins(library: bytes) -> bytes:
 def _tidy(ptx: bytes) -> bytes:
     # Local arguments are laid out for the strictest type, which the compiler does not see.
     ptx = ptx.replace(b".extern .shared .align 4 ", b".extern .shared .align 128 ")
-    return _OFFSET_TWIN.sub(b"", ptx.rstrip(b"\0"))
+    return _NEGATED_BRANCH.sub(_without_negation, _OFFSET_TWIN.sub(b"", ptx.rstrip(b"\0")))
+
+
+def _without_negation(found: re.Match[bytes]) -> bytes:
+    """ptxas unrolls no loop that ends in a negated branch, which NVIDIA's compiler never writes."""
+    comparison, kind, predicate, operands, between, branch = found.groups()
+    return b"".join(
+        [
+            b"\t{ .reg .pred taken;\n",
+            b"\tsetp.%b%b \ttaken%b" % (_OPPOSITE[comparison], kind, operands),
+            b"\tsetp.%b%b \t%b%b" % (comparison, kind, predicate, operands),
+            b"%b\t@taken%b\t}\n" % (between, branch),
+        ]
+    )

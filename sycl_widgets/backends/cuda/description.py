@@ -45,7 +45,7 @@ _SAME_FOR_ALL: dict[str, object] = {
 
 
 def attribute(ordinal: int, name: str) -> int:
-    which = driver.CUdevice_attribute[f"CU_DEVICE_ATTRIBUTE_{name}"]
+    which = getattr(driver.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
     return int(checked(driver.cuDeviceGetAttribute(which, ordinal)))
 
 

@@ -39,8 +39,7 @@ _OTHERWISE = "Check that `nvidia-smi` works, and restart the kernel."
 
 def failure(status: int, doing: str) -> SyclError:
     """`doing` follows "CUDA could not"."""
-    _, spelled = driver.cuGetErrorName(status)
-    name = spelled.decode() if spelled else f"error {status}"
+    name = next((known.name for known in driver.CUresult if known == status), f"error {status}")
     kind = name.removeprefix("CUDA_ERROR_")
     if kind in _FAULTS:
         return KernelError(

@@ -32,7 +32,9 @@ def list_gpus() -> list[CudaHandle]:
             "driver's compute libraries, or in a container start it with `--gpus all`."
         ) from None
     if version < _OLDEST_DRIVER:
-        raise SyclError(f"NVIDIA's driver is older than 525, the first for CUDA 12. {UPDATE_DRIVER}")
+        raise SyclError(
+            f"NVIDIA's driver is older than 525, the first for CUDA 12. {UPDATE_DRIVER}"
+        )
     checked(driver.cuInit(0), "start")
     count = checked(driver.cuDeviceGetCount(), "start")
     return [CudaHandle(n, description.lasting_properties(n)) for n in range(count)]
@@ -50,7 +52,9 @@ class CudaHandle:
 
     aspects = frozenset(description.ASPECTS)
 
-    def __init__(self, ordinal: int, properties: dict[str, Any], groups: Sequence[Any] = ()) -> None:
+    def __init__(
+        self, ordinal: int, properties: dict[str, Any], groups: Sequence[Any] = ()
+    ) -> None:
         self.ordinal = ordinal
         self._properties = properties
         self._groups = groups
