@@ -171,8 +171,11 @@ def bytes_held(device):
 cdef class DeviceArray:
     """What a launch needs of `sw.Array`: a block in C order, with a shape and a dtype."""
 
-    def __init__(self, Block block not None, tuple shape, dtype):
-        self._block, self.shape, self.dtype = block, shape, dtype
+    @classmethod
+    def _wrap(cls, Block block not None, tuple shape, dtype):
+        cdef DeviceArray array = DeviceArray.__new__(cls)
+        array._block, array.shape, array.dtype = block, shape, dtype
+        return array
 
 
 @cython.final

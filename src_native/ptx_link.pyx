@@ -1,4 +1,4 @@
-"""The native half of the work-around in compiler/ptx.py. Only the compile worker loads it."""
+"""Reaches into the loaded compiler's files. Only the compile worker loads it."""
 
 from libcpp.string cimport string
 
@@ -10,6 +10,9 @@ cdef extern from "ptx_link.hpp":
         const char *, const char *, const char *
     ) except +raise_sycl_error
     string find_file "ptx_link::built_in_file"(const char *, const char *) except +raise_sycl_error
+    string swap_start "ptx_link::overwrite_start"(
+        const char *, const char *, string
+    ) except +raise_sycl_error
 
 
 def redirect(bytes compiler, bytes missing, bytes substitute):
@@ -19,3 +22,8 @@ def redirect(bytes compiler, bytes missing, bytes substitute):
 
 def built_in_file(bytes compiler, bytes path):
     return <bytes>find_file(compiler, path)
+
+
+def overwrite_start(bytes compiler, bytes path, bytes start):
+    """Change how a built-in file starts, and return how it started before."""
+    return <bytes>swap_start(compiler, path, start)

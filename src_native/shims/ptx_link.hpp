@@ -1,5 +1,5 @@
-// Makes the loaded compiler open another file in place of one that it asks for, and reads the
-// files built into it. This changes its table of imports in this process, and nothing on disk.
+// The files of the loaded compiler: has it open another in place of one that it asks for, and
+// reads or overwrites those built into it. This changes this process's memory, and nothing on disk.
 #pragma once
 
 #include <dlfcn.h>
@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstring>
 #include <stdexcept>
@@ -49,19 +50,22 @@ inline void **import_slot(const link_map *library, const char *function) {
   throw std::runtime_error(std::string(library->l_name) + " does not import " + function);
 }
 
+inline void make_writable(const void *start, size_t size) {
+  const size_t address = reinterpret_cast<size_t>(start), page = address & -size_t(getpagesize());
+  if (mprotect(reinterpret_cast<void *>(page), address + size - page, PROT_READ | PROT_WRITE))
+    throw std::runtime_error(std::string("cannot adjust the compiler: ") + std::strerror(errno));
+}
+
 inline void redirect(const char *library_path, const char *missing, const char *substitute) {
   void **slot = import_slot(loaded(library_path), "open64");
-  const size_t page_size = getpagesize();
-  void *page = reinterpret_cast<void *>(reinterpret_cast<size_t>(slot) & -page_size);
-  if (mprotect(page, page_size, PROT_READ | PROT_WRITE))
-    throw std::runtime_error(std::string("cannot adjust the compiler: ") + std::strerror(errno));
+  make_writable(slot, sizeof *slot);
   missing_path = missing;
   substitute_path = substitute;
   *slot = reinterpret_cast<void *>(open_substitute);
 }
 
 // The compiler lists its files among its relocated constants, each as a path and its contents.
-inline std::string built_in_file(const char *library_path, std::string_view path) {
+inline std::string_view find_built_in(const char *library_path, std::string_view path) {
   struct Row {
     const char *path;
     size_t path_size;
@@ -83,6 +87,19 @@ inline std::string built_in_file(const char *library_path, std::string_view path
     }
   }
   throw std::runtime_error(std::string(library_path) + " does not hold " + std::string(path));
+}
+
+inline std::string built_in_file(const char *library_path, const char *path) {
+  return std::string(find_built_in(library_path, path));
+}
+
+// Returns the bytes that stood there.
+inline std::string overwrite_start(const char *library_path, const char *path, std::string bytes) {
+  const std::string_view file = find_built_in(library_path, path);
+  if (bytes.size() > file.size()) throw std::runtime_error(std::string(path) + " is too short");
+  make_writable(file.data(), bytes.size());
+  std::swap_ranges(bytes.begin(), bytes.end(), const_cast<char *>(file.data()));
+  return bytes;
 }
 
 }  // namespace ptx_link

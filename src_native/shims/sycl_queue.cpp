@@ -170,9 +170,13 @@ Fence Queue::fence() {
 bool Queue::poll(const Fence &fence, double seconds) {
   using clock = std::chrono::steady_clock;
   const auto &event = *static_cast<sycl::event *>(fence.event.get());
-  const auto deadline = clock::now() + std::chrono::duration<double>(seconds);
-  while (!is_complete(event))
-    if (clock::now() > deadline) return false;
+  const auto start = clock::now();
+  while (!is_complete(event)) {
+    const std::chrono::duration<double> waited = clock::now() - start;
+    if (waited.count() > seconds) return false;
+    // The driver's thread may have been woken onto this very core.
+    if (waited > std::chrono::microseconds(4)) std::this_thread::yield();
+  }
   state->throw_failure();
   return true;
 }

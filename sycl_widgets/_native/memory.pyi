@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,8 @@ def bytes_held(device: Device) -> int: ...
 
 class DeviceArray:
     _block: Block | None
-    def __init__(self, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None: ...
+    @classmethod
+    def _wrap(cls, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
     @property

@@ -36,12 +36,6 @@ class Array(DeviceArray):
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("make an array with sw.asarray(data), sw.empty(shape) or sw.zeros(shape)")
 
-    @classmethod
-    def _wrap(cls, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-        array = cls.__new__(cls)
-        DeviceArray.__init__(array, block, shape, dtype)
-        return array
-
     @property
     def block(self) -> Block:
         """Its memory, once any move is over."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Iterable
@@ -15,6 +16,14 @@ ShapeLike = SupportsIndex | Iterable[SupportsIndex]
 
 def layout(shape: ShapeLike, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
     """The shape, the dtype in this machine's byte order, and the size in bytes."""
+    try:
+        return _remembered(shape, dtype)  # type: ignore[arg-type]
+    except TypeError:  # also for a list, which cannot be remembered
+        pass
+    return _layout(shape, dtype)
+
+
+def _layout(shape: ShapeLike, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtype[Any], int]:
     dtype = np.dtype(dtype)
     if dtype.kind not in "biufcV" or dtype.hasobject:
         raise TypeError(f"a device holds numbers and structs of numbers, not the dtype {dtype}")
@@ -32,6 +41,9 @@ def layout(shape: ShapeLike, dtype: DTypeLike) -> tuple[tuple[int, ...], np.dtyp
     if nbytes >= 2**62:
         raise MemoryError(f"an array of shape {lengths} is larger than any device's memory")
     return lengths, dtype, nbytes
+
+
+_remembered = functools.lru_cache(maxsize=256, typed=True)(_layout)
 
 
 def _lengths(shape: Any) -> tuple[int, ...]:

@@ -13,8 +13,8 @@ from sycl_widgets.backends.interface import Target
 from sycl_widgets.backends.libraries import runtime_versions
 from sycl_widgets.compiler import jobs
 from sycl_widgets.compiler.cache import cached
+from sycl_widgets.compiler.includes import DEVICE_HEADERS
 from sycl_widgets.compiler.limits import limit
-from sycl_widgets.compiler.prelude import DEVICE_HEADERS
 from sycl_widgets.compiler.signature import Build, Image
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.compiler.worker import Worker, WorkerLost

@@ -7,9 +7,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from sycl_widgets._native import queue
 from sycl_widgets.compiler.lexing import without_comments
 from sycl_widgets.errors import CompileError
 
+DEVICE_HEADERS = Path(queue.__file__).parent / "device"  # ours, installed beside the native modules
 LARGEST_TOTAL = 64 << 20
 
 _INCLUDE = re.compile(

@@ -3,11 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
-
-from sycl_widgets._native import jit
-
-DEVICE_HEADERS = Path(jit.__file__).parent / "device"
 
 _MATHS = (
     "(a?(sin|cos|tan)h?(pi)?|atan2(pi)?|sincos|exp(2|10|m1)?|log(2|10|1p|b)?|pow[nr]?|r?sqrt|cbrt"

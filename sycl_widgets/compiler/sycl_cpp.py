@@ -18,8 +18,9 @@ from sycl_widgets.compiler.diagnostics import (
     render,
     user_files,
 )
+from sycl_widgets.compiler.includes import DEVICE_HEADERS
 from sycl_widgets.compiler.lexing import code_only
-from sycl_widgets.compiler.prelude import DEVICE_HEADERS, prelude, words_in
+from sycl_widgets.compiler.prelude import prelude, words_in
 from sycl_widgets.compiler.signature import Build, Image
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import CompileError

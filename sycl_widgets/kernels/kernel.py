@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.compiler.source import Variant
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import elements, marshal
-from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
 from sycl_widgets.kernels.program import Program
+
+if TYPE_CHECKING:
+    from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
 
 
 class Distributed:
@@ -46,6 +48,8 @@ class Kernel(Launchable):
     @property
     def check(self) -> CheckedKernel:
         """`kernel.check[n](...)` tries a launch on copies, in another process, for overruns."""
+        from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
+
         return CheckedKernel(self)
 
     def _plan(self, device: Device, arguments: tuple[Any, ...], *, sharded: bool = False) -> Plan:

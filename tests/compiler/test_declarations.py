@@ -98,6 +98,12 @@ def test_whatever_the_whole_header_has(expression, value):
     assert run(module.k, np.float32) == value
 
 
+def test_the_library_that_the_link_step_skips_comes_back_when_called():
+    source = """#include <sycl/ext/intel/math.hpp>
+        SYCL_KERNEL void k(float *x) { *x = sycl::ext::intel::math::saturate(*x + %d); }"""
+    assert [run(sw.compile(source % n).k, np.float32) for n in (5, -5)] == [1, 0]
+
+
 def test_ndebug_turns_assertions_off():
     source = "#include <cassert>\nSYCL_KERNEL void k(int *x) { assert(*x); *x = 1; }"
     assert run(sw.compile(source, options=["-DNDEBUG"]).k) == 1
