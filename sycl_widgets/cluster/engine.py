@@ -27,7 +27,8 @@ class Report(TypedDict):
 
 def report(selectors: list[str]) -> Report:
     """This engine's devices, and which of them could be its device under these selectors."""
-    matches, refusal = [], ""
+    matches: list[Device] = []
+    refusal = ""
     for selector in selectors:
         try:
             matches += hardware.devices(selector)

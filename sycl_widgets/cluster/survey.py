@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -56,7 +55,7 @@ class Survey:
             raise SyclError(
                 "clusters need ipyparallel. Install it with: pip install 'sycl_widgets[cluster]'"
             ) from error
-        if not isinstance(timeout, numbers.Real) or not 0 < timeout < math.inf:
+        if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise ValueError(f"timeout is a positive number of seconds, not {timeout!r}")
         if not isinstance(client, ipyparallel.Client | ipyparallel.client.view.View):
             raise TypeError(
@@ -96,7 +95,8 @@ class Survey:
         if call is not None and host_name.ready() and host_name.successful():
             known = replace(known, host=host_name.get())
         if call is None or id not in self._client.ids:
-            return Engine(id, "dead", known.host, "it is no longer in the cluster")
+            problem = "it has left the cluster" + ("" if known.host else ", or has yet to join")
+            return Engine(id, "dead", known.host, problem)
         if not call.ready():
             return replace(known, state="busy", problem=f"no answer within {self._timeout:g} s")
         try:

@@ -51,8 +51,8 @@ def launch(
             ready = given[device]
             for n, array in sharded.items():
                 ready[n] = array.segments[rank]._span(shapes[n], writable=binders[n].writes)
-            keywords = {"attend": on_host, "first_row": rows.start, "rows": len(rows)}
-            launches.append(partial(plans[device].launch, sizes, tuple(ready), **keywords))
+            whole_range = partial(plans[device].launch, sizes, tuple(ready), attend=on_host)
+            launches.append(partial(whole_range, first_row=rows.start, rows=len(rows)))
     if not launches:
         return
     with ExitStack() as held:
@@ -72,7 +72,8 @@ def _check(
     binders: Sequence[Binder], arguments: Sequence[Any], sharded: Mapping[int, ShardedArray]
 ) -> tuple[dict[int, tuple[int, ...]], dict[int, Any]]:
     """The shape of each sharded argument as the kernel sees it, and the arrays given whole."""
-    shapes, whole = {}, {}
+    shapes = {}
+    whole: dict[int, Any] = {}
     for position, (binder, value) in enumerate(zip(binders, arguments, strict=True)):
         if binder.parameter.kind == "value":
             binder.pack(value)

@@ -22,7 +22,7 @@ def start_cluster(tmp_path_factory):
         # An engine counts as registered only at its first heartbeat.
         cluster.controller_args = [
             "--HeartMonitor.period=300",
-            "--HeartMonitor.max_heartbeat_misses=100",
+            "--HeartMonitor.max_heartmonitor_misses=100",
         ]
         cluster.start_controller_sync()
         try:
