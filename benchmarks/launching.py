@@ -20,7 +20,8 @@ from benchmarks.stock_sycl import StockSycl
 N = 64
 TIMES = 2000
 ROUNDS = 15
-SYCL = """SYCL_KERNEL void saxpy(sycl::id<1> i, float a, sw::view<const float> x, sw::view<float> y) {
+SYCL = """
+SYCL_KERNEL void saxpy(sycl::id<1> i, float a, sw::view<const float> x, sw::view<float> y) {
     y[i] += a * x[i];
 }"""
 OPENCL = """kernel void saxpy(float a, global const float *x, global float *y) {

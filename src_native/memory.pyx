@@ -103,7 +103,8 @@ cdef class Block:
     def __dealloc__(self):
         # Another library's kernels are not in order with ours, so what it has seen is not reused.
         if self.pool is not None:
-            self.pool.give_back(self.capacity, Spare(self.address, self.last_use), not self.exported)
+            spare = Spare(self.address, self.last_use)
+            self.pool.give_back(self.capacity, spare, not self.exported)
 
     def zero(self):
         self.stream.require_ready()

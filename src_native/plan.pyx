@@ -62,7 +62,8 @@ cdef class Plan:
                 slot.size = binder.dtype.itemsize
                 if binder.dtype.kind in "iu":
                     limits = numpy.iinfo(binder.dtype)
-                    slot.form, slot.least, slot.most = INTEGER, limits.min, min(limits.max, 2**63 - 1)
+                    slot.form, slot.least = INTEGER, limits.min
+                    slot.most = min(limits.max, 2**63 - 1)
                 self.word_count += (slot.size + 7) // 8
             else:
                 slot.form = LOCAL_MEMORY if parameter.local else MEMORY
@@ -96,7 +97,9 @@ cdef class Plan:
         fit(&asked, self.signature, self.entry, self.stream.queue, &fitted)
         return as_tuple(asked.global_size, asked.dimensions)
 
-    cdef Packing run(self, Geometry *asked, tuple arguments, size_t first_row, size_t rows) except *:
+    cdef Packing run(
+        self, Geometry *asked, tuple arguments, size_t first_row, size_t rows
+    ) except *:
         cdef uint64_t words[MOST_WORDS]
         cdef Packing packing, overall = ON_DEVICE
         cdef int position, count = self.slots.size()
@@ -244,8 +247,8 @@ cdef class Plan:
                 count += 1
         while True:
             if self.padded:
-                groups = min((rows + group - 1) // group, stream.queue.max_groups[piece.dimensions - 1])
-                piece.global_size[0] = groups * group
+                groups = stream.queue.max_groups[piece.dimensions - 1]
+                piece.global_size[0] = min((rows + group - 1) // group, groups) * group
             stream.queue.launch(self.entry, &piece, passed, count)
             stream.submitted += 1
             report.last_launch = stream.submitted

@@ -28,7 +28,7 @@ cdef bint forked = False
 
 @cython.final
 cdef class Report:
-    """Where one thread's kernels write their faults and text, so each thread gets its own errors."""
+    """Where one thread's kernels write faults and text, so that each gets its own errors."""
 
     def __init__(self, Queue queue):
         self.memory = <uint32_t *>queue.allocate_mapped(reports.SIZE)

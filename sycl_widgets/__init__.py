@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from sycl_widgets.backends.libraries import load_runtime
 from sycl_widgets.errors import (
@@ -18,15 +19,44 @@ from sycl_widgets.errors import (
 )
 from sycl_widgets.interop import dpnp_default
 
+if TYPE_CHECKING:
+    from sycl_widgets import cluster
+    from sycl_widgets.arrays import Array, asarray, empty, zeros
+    from sycl_widgets.explorer import Explorer
+    from sycl_widgets.hardware import Device, DeviceGroup, devices, platforms
+    from sycl_widgets.kernels import Kernel, Module, compile, local, nd_range, wait
+    from sycl_widgets.selection import active_device, select, using
+    from sycl_widgets.sharding import ShardedArray
+
 __all__ = [
+    "Array",
     "BoundsError",
     "CompileError",
+    "Device",
+    "DeviceGroup",
     "DeviceNotFoundError",
+    "Explorer",
+    "Kernel",
     "KernelError",
+    "Module",
     "PartitionError",
     "SelectorError",
+    "ShardedArray",
     "SyclError",
     "SyclWarning",
+    "active_device",
+    "asarray",
+    "cluster",
+    "compile",
+    "devices",
+    "empty",
+    "local",
+    "nd_range",
+    "platforms",
+    "select",
+    "using",
+    "wait",
+    "zeros",
 ]
 
 # The first library to look for devices fixes the list of drivers, so ours must be on it by then.
@@ -47,6 +77,8 @@ _HOMES = {
     "asarray": "arrays",
     "empty": "arrays",
     "zeros": "arrays",
+    "Kernel": "kernels",
+    "Module": "kernels",
     "compile": "kernels",
     "local": "kernels",
     "nd_range": "kernels",
@@ -65,3 +97,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
     return value
+
+
+def __dir__() -> list[str]:
+    return __all__

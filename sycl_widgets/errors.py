@@ -1,7 +1,5 @@
 """Everything that this package raises on its own account."""
 
-import os
-
 
 class SyclError(Exception):
     """Base of this package's errors. Each says what was asked, why it failed and what works."""
@@ -41,12 +39,12 @@ class SyclWarning(UserWarning):
 def brief_traceback(error: BaseException) -> list[str]:
     """What IPython shows of a mistake in the user's input: their own lines, and none of ours."""
     import traceback
+    from pathlib import Path
 
-    theirs = [
-        f"line {frame.lineno}{'' if frame.name == '<module>' else f', in {frame.name}'}: {frame.line}"
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.line
-        and "get_ipython()" not in frame.line
-        and {"sycl_widgets", "IPython"}.isdisjoint(frame.filename.split(os.sep)[-4:-1])
-    ]
-    return [*theirs[-5:], f"{type(error).__name__}: {error}"]
+    lines = []
+    for frame in traceback.extract_tb(error.__traceback__):
+        is_theirs = {"sycl_widgets", "IPython"}.isdisjoint(Path(frame.filename).parts[-4:-1])
+        if is_theirs and frame.line and "get_ipython()" not in frame.line:
+            function = "" if frame.name == "<module>" else f", in {frame.name}"
+            lines.append(f"line {frame.lineno}{function}: {frame.line}")
+    return [*lines[-5:], f"{type(error).__name__}: {error}"]

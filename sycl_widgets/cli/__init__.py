@@ -13,7 +13,8 @@ from sycl_widgets.errors import SyclError
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="sycl-widgets", description="List and diagnose SYCL devices, compile kernels, and open the tutorials."
+        prog="sycl-widgets",
+        description="List and diagnose SYCL devices, compile kernels, and open the tutorials.",
     )
     parser.add_argument("--version", action="store_true", help="show the versions in use")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")

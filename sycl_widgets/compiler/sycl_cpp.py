@@ -26,6 +26,10 @@ from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import CompileError
 
 _ASPECTS = {5: "fp16", 6: "fp64", 27: "atomic64"}
+_NO_HEADER_CURES = re.compile(
+    r"expected '[;)}\]]'|'\{' is not|a kernel |an index |give a sw::view|cannot assign"
+    r"|.* file not found"
+)
 _OPTIONS = [
     "-fno-sycl-id-queries-fit-in-int",
     "-fno-caret-diagnostics",
@@ -121,10 +125,7 @@ class _Unit:
         if variable := re.match(r"use of undeclared identifier '([a-z]\w*)'", found[0].message):
             called = re.search(rf"\b{variable[1]}\s*(\(|<\w|::)", self.code)
             return bool(called) or "using" in self.words or variable[1].endswith("_t")
-        return not re.match(
-            r"expected '[;)}\]]'|'\{' is not|a kernel |.*sw::view$|give a sw::view|cannot assign|.* file not found",
-            found[0].message,
-        )
+        return not _NO_HEADER_CURES.match(found[0].message)
 
     def _run(
         self, body: str, entries: str, *, whole: bool

@@ -13,7 +13,7 @@ from sycl_widgets.doctor.gpus import check_gpus
 from sycl_widgets.doctor.headers import check_headers
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device, devices
-from sycl_widgets.hardware.group import device_table
+from sycl_widgets.hardware.tables import device_table
 from sycl_widgets.selection.unrestricted import Sighting, Survey, survey
 
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import struct
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.errors import BoundsError, KernelError
 from sycl_widgets.reports.printf import printed_text
+
+if TYPE_CHECKING:
+    from sycl_widgets.compiler.signature import Signature
 
 _HEADER = struct.Struct("<IIQqqqQ976s")
 _ASSERTION = -1
@@ -22,7 +25,8 @@ def deliver(contents: bytes, signatures: Sequence[Signature]) -> KernelError | N
     """Print the kernels' text, and return the first fault among them."""
     faults, printed, launch, argument, axis, index, extent, text = _HEADER.unpack_from(contents)
     encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(printed_text(contents[PRINTED_AT:]).encode(encoding, "replace").decode(encoding))
+    output = printed_text(contents[PRINTED_AT:])
+    sys.stdout.write(output.encode(encoding, "replace").decode(encoding))
     if printed > _MOST_PRINTED:
         print(
             f"printf: kernels may print {_MOST_PRINTED >> 20} MiB between two waits; the rest was "

@@ -117,7 +117,8 @@ def test_the_least_recently_used_entries_go_first(monkeypatch):
 def test_several_processes_share_it():
     code = (
         "from sycl_widgets.compiler.cache import cached\n"
-        "for n in range(300): assert cached((n % 3,), lambda: bytes(9999), force=n % 2) == bytes(9999)"
+        "for n in range(300):\n"
+        "    assert cached((n % 3,), lambda: bytes(9999), force=n % 2) == bytes(9999)"
     )
     children = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
     assert [child.wait() for child in children] == [0] * 3

@@ -22,7 +22,7 @@ def test_comments_strings_and_scopes():
         SYCL_KERNEL void announced(int *);
         namespace a::b { SYCL_KERNEL void same(int *x) { *x = 1; } }
         namespace c { inline namespace d { SYCL_KERNEL void same(int *x) { *x = 2; } } }
-        namespace { static inline SYCL_KERNEL void hidden(int *__restrict__ x) noexcept { *x = 3; } }
+        namespace { static inline SYCL_KERNEL void hidden(int *__restrict__ x) noexcept {*x = 3;} }
         extern "C" { void SYCL_KERNEL plain(int x[]) { *x = 4; } }
         struct Holder { SYCL_KERNEL static auto member(int *x) -> void { *x = 5; } };
         SYCL_KERNEL
@@ -39,7 +39,7 @@ def test_comments_strings_and_scopes():
         "announced": 10**6,
     }
     assert dir(module) == ["announced", "hidden", "member", "plain"]
-    with pytest.raises(AttributeError, match="no kernel same. It has: .*a::b::same"):
+    with pytest.raises(AttributeError, match=r"no kernel same. It has: .*a::b::same"):
         _ = module.same
 
 

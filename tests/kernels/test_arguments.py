@@ -122,9 +122,9 @@ def test_single_task_takes_no_range():
 
 def test_wrong_work_groups():
     groups, x = load("groups"), np.zeros(1 << 20, np.int32)
-    with pytest.raises(sw.KernelError, match="32 does not divide the global size 100.*up to 128"):
+    with pytest.raises(sw.KernelError, match=r"32 does not divide the global size 100.*up to 128"):
         groups.reverse_static[sw.nd_range(100, 32)](x)
-    with pytest.raises(sw.KernelError, match="over .* limit"):
+    with pytest.raises(sw.KernelError, match=r"over .* limit"):
         groups.scan[sw.nd_range(1 << 20, 1 << 20)](x, x)
     with pytest.raises(sw.KernelError, match=r"requires work-groups of \(8, 16\)"):
         groups.flip_tiles[sw.nd_range((16, 16), (4, 4))](x.reshape(1024, 1024))
@@ -140,5 +140,5 @@ def test_wrong_local_memory():
         groups.reverse_view[launch](x, sw.local(1 << 40, np.int32))
     with pytest.raises(TypeError, match="takes int32"):
         groups.reverse_view[launch](x, sw.local(32, float))
-    with pytest.raises(TypeError, match="takes sw.local"):
+    with pytest.raises(TypeError, match=r"takes sw.local"):
         groups.reverse_accessor[launch](x, x)

@@ -14,7 +14,9 @@ pytestmark = pytest.mark.usefixtures("device")
 @pytest.mark.parametrize("offset", [8, -1, 2**40, -(2**62)])
 def test_an_overrun_touches_no_memory(offset):
     around = np.zeros(24, np.int32)
-    with pytest.raises(sw.BoundsError, match=f"poke: index {offset} .* 'target', which has size 8"):
+    with pytest.raises(
+        sw.BoundsError, match=rf"poke: index {offset} .* 'target', which has size 8"
+    ):
         load("faults").poke[1](offset, around[8:16])
     assert not around.any()
     load("faults").poke[8](0, around[8:16])
@@ -29,7 +31,7 @@ def test_only_the_last_work_item_overruns(n):
 
 def test_a_read_names_its_own_argument():
     at = np.array([0, 1, 10**12, 2])
-    with pytest.raises(sw.BoundsError, match="index 1000000000000 .* 'table'"):
+    with pytest.raises(sw.BoundsError, match=r"index 1000000000000 .* 'table'"):
         load("faults").peek[4](at, np.zeros(4, np.int32), np.zeros(4, np.int32))
 
 
@@ -43,7 +45,7 @@ def test_each_axis_is_checked(row, column, said):
 
 def test_an_atomic_out_of_bounds():
     counts = np.zeros(4, np.uint32)
-    with pytest.raises(sw.BoundsError, match="index 99999999 .* 'counts'"):
+    with pytest.raises(sw.BoundsError, match=r"index 99999999 .* 'counts'"):
         load("groups").histogram[2](np.array([1, 99999999], np.int32), counts)
     assert counts.tolist() == [0, 1, 0, 0]
 

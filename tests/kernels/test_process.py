@@ -96,9 +96,9 @@ def test_a_kernel_that_needs_what_the_device_lacks_is_refused_alone(monkeypatch)
             SYCL_KERNEL void narrow(float *x) { *x = 2; printf("%f", *x); }
         """)
         x = np.zeros(1, np.float32)
-        with pytest.raises(sw.KernelError, match="wide cannot run on .*: it needs fp64"):
+        with pytest.raises(sw.KernelError, match=r"wide cannot run on .*: it needs fp64"):
             module.wide(x)
-        with pytest.raises(sw.KernelError, match="odd cannot run on .* sub-groups of 3"):
+        with pytest.raises(sw.KernelError, match=r"odd cannot run on .* sub-groups of 3"):
             module.odd[3](x)
         module.narrow(x)
     assert x[0] == 2

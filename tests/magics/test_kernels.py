@@ -17,7 +17,9 @@ precious = sw.asarray([1, 2, 3])
 FILL = "%%sycl_kernel {}\nSYCL_KERNEL void fill(sycl::id<1> i, sw::view<int> x) {{\n x[i] = {};\n}}"
 FILLED = "(lambda x: (fill[2](x), x.tolist())[1])(np.zeros(2, 'i4'))"
 SPIN = """%%sycl_kernel
-SYCL_KERNEL void spin(volatile int *stop, sw::view<int> out) { out[0] = 1; while (!*stop); out[1] = 2; }
+SYCL_KERNEL void spin(volatile int *stop, sw::view<int> out) {
+    out[0] = 1; while (!*stop); out[1] = 2;
+}
 """
 ENDLESS_COMPILE = """%%sycl_kernel
 #define TEN(x) x x x x x x x x x x
