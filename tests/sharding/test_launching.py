@@ -26,25 +26,31 @@ def test_each_segment_runs_on_its_own_device_whichever_is_active(kernels, slices
         assert recent_launches(device)[0] == {"kernel": "add", "range": [11], "count": 1}
 
 
-def test_segments_run_at_the_same_time(slices):
-    """Each segment raises a flag in host memory, and then looks for the other's."""
-    if len(slices) < 2:
-        pytest.skip("takes two cores")
-    meet = sw.compile("""
-        SYCL_KERNEL void meet(sycl::id<1> i, const int *flags, sw::view<long> met) {
-          volatile int *shared = const_cast<int *>(flags);
-          shared[i[0]] = 1;
-          for (long tries = 0; tries < 200000000 && !shared[1 - i[0]]; ++tries) {}
-          met[i] = shared[1 - i[0]];
+@pytest.fixture(scope="module")
+def meet():
+    """Work-item i raises flag i in host memory, then waits a good while for flag `other - i`."""
+    return sw.compile("""
+        SYCL_KERNEL void meet(sycl::id<1> i, size_t address, size_t other, sw::view<long> met) {
+          auto *flags = (volatile int *)address;
+          flags[i[0]] = 1;
+          for (long tries = 0; tries < 40000000000 && !flags[other - i[0]]; ++tries) {}
+          met[i] = flags[other - i[0]];
         }""").meet
-    met = zeros(slices.take(2), 2)
 
-    def both_meet():
-        meet[2](np.zeros(2, np.int32), met)
-        return met.gather().all()
 
-    # On two cores the driver has a single worker, which it does not always give to the right slice.
-    assert any(both_meet() for _ in range(100))
+def test_no_segment_is_waited_for_before_all_are_queued(meet, slices):
+    flags, met = np.zeros(4, np.int32), zeros(slices.cycle(2), 2)
+    meet[2](flags.ctypes.data, 3, met)
+    flags[2:] = 1
+    assert met.gather().tolist() == [1, 1]
+
+
+def test_segments_run_at_the_same_time(meet, slices):
+    if len(slices) < 4:
+        pytest.skip("on so few cores the driver has no worker thread for each slice")
+    flags, met = np.zeros(2, np.int32), zeros(slices.take(2), 2)
+    meet[2](flags.ctypes.data, 1, met)
+    assert met.gather().tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("length", [0, 1, 4, 9, 10, 11, 500])
