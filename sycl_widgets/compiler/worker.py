@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sycl_widgets.backends.inheritance import environment_with_same_devices
+from sycl_widgets.backends.memory_file import memory_file
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class WorkerLost(Exception):
 class _Process:
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
-        self.output = os.fdopen(os.memfd_create("sycl_widgets worker output"), "rb")
+        self.output = os.fdopen(memory_file("sycl_widgets worker output"), "rb")
         with theirs:
             self.child = subprocess.Popen(
                 [sys.executable, "-c", _START, str(theirs.fileno()), *filter(None, sys.path)],

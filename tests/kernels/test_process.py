@@ -109,3 +109,13 @@ def test_the_runtime_loads_spirv_itself_as_level_zero_devices_need():
     (image,) = build(make_source("SYCL_KERNEL void k(int *x) {}"), cpu.handle.target).images
     (entry,) = cpu.queue.load(image.code, [image.kernels[0].entry])
     assert entry.max_group_size == cpu.info["max_work_group_size"]
+
+
+def test_kernels_compile_on_a_python_without_memfd_create():
+    done = script("""
+        vars(os).pop("memfd_create", None)  # as in conda-forge's builds
+        x = np.zeros(2, "i4")
+        sw.compile(source(os.getpid())).add[2](x)
+        print(x[0] == os.getpid())
+    """)
+    assert done.stdout == "True\n", done.stderr

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from sycl_widgets.backends.memory_file import memory_file
 from sycl_widgets.errors import SyclError
 
 INSTALL = "Run `pip install 'sycl_widgets[cuda]'`"
@@ -24,10 +25,10 @@ def assemble(ptx: bytes, architecture: str) -> bytes:
     toolkit = find()
     if toolkit is None:
         raise SyclError(f"NVIDIA's assembler is not installed. {INSTALL}.")
-    with os.fdopen(os.memfd_create("ptx"), "w+b") as source:
+    with os.fdopen(memory_file("ptx"), "w+b") as source:
         source.write(ptx)
         source.flush()
-        with os.fdopen(os.memfd_create("cubin"), "rb") as output:
+        with os.fdopen(memory_file("cubin"), "rb") as output:
             finished = subprocess.run(
                 [toolkit / "bin/ptxas", f"-arch={architecture}", "/dev/stdin", "-o", "/dev/stdout"],
                 stdin=source,
