@@ -2,12 +2,14 @@
 
 cimport cython
 from cpython.number cimport PyIndex_Check, PyNumber_Index
+from libc.limits cimport INT_MAX
 from libc.string cimport memset
 
 from sycl_widgets.errors import KernelError
 
 cdef size_t GROUPS_PER_UNIT = 4
 cdef size_t LARGEST_EXACT_GROUP = 256
+cdef size_t TILE_WIDTH = 32
 
 
 cdef class Range:
@@ -85,9 +87,24 @@ cdef int parse_range(sizes, Geometry *asked) except -1:
     return 0
 
 
+cdef bint is_wide(Geometry *asked) noexcept:
+    cdef size_t total = 1
+    cdef int axis
+    for axis in range(asked.dimensions):
+        total *= asked.global_size[axis]
+    return total > INT_MAX
+
+
+def exceeds_int(sizes):
+    """Whether a range has more work-items than an int can count."""
+    cdef Geometry asked
+    parse_range(sizes, &asked)
+    return is_wide(&asked)
+
+
 @cython.cdivision(True)
 cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fitted) except -1:
-    """Pick or check the work-group size, and round a padded kernel's range up to it."""
+    """Pick or check the work-group size, and on a GPU round a padded kernel's range up to it."""
     cdef int axis, rank = asked.dimensions
     cdef bint padded = signature.padded
     cdef size_t *size = fitted.global_size
@@ -105,6 +122,8 @@ cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fit
         choose_group(fitted, padded, entry, queue)
     else:
         check_group(fitted, signature, entry, queue)
+    if queue.shares_host_memory:
+        return 0
     for axis in range(rank):
         size[axis] = (size[axis] + group[axis] - 1) // group[axis] * group[axis]
         # The first axis of a padded kernel is launched in as many pieces as it takes.
@@ -166,6 +185,9 @@ cdef void choose_group(Geometry *geometry, bint padded, Entry entry, Queue queue
     for axis in reversed(range(rank)):
         size = max(<size_t>1, geometry.global_size[axis])
         group = min(room, size, queue.max_local_size[rank - 1 - axis])
+        if padded and axis and axis == rank - 1 and not queue.shares_host_memory:
+            # On a GPU, a tile of several rows shares more of what it reads than one long row does.
+            group = min(group, max(TILE_WIDTH, room // max(<size_t>1, total // size)))
         while not padded and size % group:
             group -= 1
         geometry.local_size[axis] = group

@@ -56,7 +56,7 @@ def run(
     arguments = [os.fsencode(option) for option in options]
     if format == "ptx":
         arguments += ptx.prepare(front_end, compiler)
-        arguments += [] if "-ffast-math" in options else [b"-foffload-fp32-prec-sqrt"]
+        arguments += [] if "-ffast-math" in options else ptx.EXACT_MATHS
     key = (prelude, format, *options)
     ready = _precompiled.get(key)
     if ready:

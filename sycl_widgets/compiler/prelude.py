@@ -46,7 +46,9 @@ _NEEDS = [
 _REPLACEMENTS = {
     "group_local_memory": "sw/group_local_memory.hpp",
     "group_local_memory_for_overwrite": "sw/group_local_memory.hpp",
+    "atomic_ref": "sw/atomics.hpp",
     "printf": "sw/print.hpp",
+    "reduce_over_group": "sw/reduce.hpp",
 }
 
 

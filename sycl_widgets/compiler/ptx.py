@@ -12,6 +12,7 @@ from typing import Any
 from sycl_widgets._native import ptx_link
 from sycl_widgets._native.jit import FrontEnd
 from sycl_widgets.backends.cuda import toolkit
+from sycl_widgets.backends.memory_file import memory_file
 from sycl_widgets.errors import CompileError
 
 Result = tuple[str, list[tuple[bytes, list[str], Any]] | None]
@@ -22,6 +23,10 @@ _INSIDE = b"/sycl-jit-toolchain"
 # Beside the compiler; its version for NVIDIA GPUs defines nothing.
 _EMPTY_LIBRARY = "dpcpp-2026/sycl/libsycl-itt-stubs-nvptx64-nvidia-cuda.bc"
 _MISSING_BUILTIN = re.compile(rb"^\.extern \.func .*__spirv_", re.MULTILINE)
+
+# Square roots would be approximate. Complex products and ratios would call a library the wrong
+# way, and give garbage; inline, they are worked out as NumPy does it.
+EXACT_MATHS = [b"-foffload-fp32-prec-sqrt", b"-fcomplex-arithmetic=improved"]
 
 # Each kernel gets a twin for launches with a global offset, which we never make.
 _OFFSET_TWIN = re.compile(rb"^\.\w+ \.entry \w+_with_offset\(.*?^}\n", re.MULTILINE | re.DOTALL)
@@ -49,7 +54,7 @@ def link(attempt: Callable[[], Result], compiler: Path) -> Result:
     """Run a compile so that its link step succeeds."""
     library = os.fsencode(compiler)
     # Reading the built-ins doubles a compile's time, and those that the source calls are linked
-    # already. Only a few library functions, such as complex products, call more.
+    # already. Only a few functions of the C library call more.
     ptx_link.redirect(library, _BUILTINS, os.fsencode(compiler.parent / _EMPTY_LIBRARY))
     log, images = attempt()
     if any(_MISSING_BUILTIN.search(code) for code, *_ in images or ()):
@@ -61,7 +66,7 @@ def link(attempt: Callable[[], Result], compiler: Path) -> Result:
 @functools.cache
 def _copy_of_builtins(library: bytes) -> bytes:
     """The path of a file that lasts as long as this process, in its memory."""
-    descriptor = os.memfd_create("libspirv")
+    descriptor = memory_file("libspirv")
     os.write(descriptor, ptx_link.built_in_file(library, _INSIDE + _BUILTINS))
     return b"/proc/self/fd/%d" % descriptor
 

@@ -16,10 +16,8 @@ SLOW = 3_000_000  # rounds that take some milliseconds
 class CuPy:
     def __init__(self):
         self.module = pytest.importorskip("cupy")
-        self.delay = self.module.RawKernel(
-            'extern "C" __global__ void delay() { for (long t = clock64(); clock64() < t + 4e7;); }',
-            "delay",
-        )
+        body = "for (int i = 0; i < 100; ++i) __nanosleep(200000);"
+        self.delay = self.module.RawKernel(f'extern "C" __global__ void f() {{ {body} }}', "f")
 
     def zeros(self, n):
         return self.module.zeros(n, "f4")
@@ -45,7 +43,8 @@ class PyTorch:
         return self.module.cuda.stream(self.module.cuda.Stream())
 
     def stall(self):
-        self.module.cuda._sleep(40_000_000)
+        square = self.module.ones(8192, 8192, device="cuda")
+        square @ square
 
     def address(self, array):
         return array.data_ptr()

@@ -28,7 +28,7 @@ template <int N> struct trace {
 
 // An NVIDIA GPU can end a work-item anywhere, and barriers do not wait for it. Checks that end it
 // are moved out of most inner loops by the compiler.
-#if defined(__NVPTX__) && !defined(_SW_NO_STOP)
+#ifdef __NVPTX__
 constexpr bool stops_at_overrun = true;
 [[noreturn]] SW_INLINE void stop() {
   asm volatile("exit;" ::: "memory");
