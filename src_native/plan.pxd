@@ -44,7 +44,7 @@ cdef class Plan:
     cdef Entry entry
     cdef vector[Slot] slots
     cdef int word_count
-    cdef bint packed, padded, sharded, uses_local
+    cdef bint packed, padded, narrow, sharded, uses_local
     cdef Geometry asked, fitted
     cdef Launches launches
 

@@ -14,7 +14,7 @@ from libc.math cimport fabs
 from libc.stdint cimport SIZE_MAX
 from libc.string cimport memcmp, memcpy
 
-from sycl_widgets._native.geometry cimport as_tuple, fit, parse_range
+from sycl_widgets._native.geometry cimport as_tuple, fit, is_wide, parse_range
 from sycl_widgets._native.memory cimport Block, DeviceArray, Local, Span
 from sycl_widgets._native.queue cimport LOCAL, POINTER, VALUE, Argument
 from sycl_widgets._native.stream cimport Report
@@ -29,7 +29,8 @@ cdef enum:
     RANGE_AT = 2
     FIRST_ROW_AT = 5
     ROWS_AT = 6
-    HEADER_SIZE = 7
+    GROUP_ROWS_AT = 7
+    HEADER_SIZE = 8
     MOST_WORDS = 448
     # Beyond this many, a launch waits for those before it. That bounds the memory they take,
     # and keeps a driver from blocking where it cannot be interrupted.
@@ -52,6 +53,7 @@ cdef class Plan:
         cdef Slot slot
         self.stream, self.entry, self.signature, self.binders = stream, entry, signature, binders
         self.packed, self.padded, self.sharded = signature.packed, signature.padded, sharded
+        self.narrow = signature.narrow
         self.dtypes = [binder.dtype for binder in binders]
         self.word_count = HEADER_SIZE
         self.asked.dimensions = -1
@@ -105,7 +107,7 @@ cdef class Plan:
         cdef int position, count = self.slots.size()
         cdef size_t local_bytes = 0
         cdef Geometry share
-        if len(arguments) != count:
+        if len(arguments) != count or (self.narrow and is_wide(asked)):
             return UNFIT
         for position in range(count):
             if self.slots[position].form < MEMORY:
@@ -236,6 +238,7 @@ cdef class Plan:
             report.signatures.append(self.signature)
             report.held.append(self)
         words[REPORT_AT], words[LAUNCH_AT] = <size_t>report.memory, len(report.signatures) - 1
+        words[GROUP_ROWS_AT] = group
         if self.packed:
             passed[0] = Argument(VALUE, words, 8 * self.word_count)
             passed[1] = Argument(LOCAL, NULL, local_bytes)
@@ -246,7 +249,7 @@ cdef class Plan:
                 passed[count] = Argument(POINTER, report.memory, 8)
                 count += 1
         while True:
-            if self.padded:
+            if self.padded and not stream.queue.shares_host_memory:
                 groups = stream.queue.max_groups[piece.dimensions - 1]
                 piece.global_size[0] = min((rows + group - 1) // group, groups) * group
             stream.queue.launch(self.entry, &piece, passed, count)

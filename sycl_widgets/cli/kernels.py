@@ -43,7 +43,8 @@ def compile_file(arguments: argparse.Namespace) -> None:
     if arguments.target == "cuda":
         targets = [Target("ptx", False, "")]
     else:
-        targets = [Target("spirv", True, ""), Target("spirv", False, "")]
+        # The first, for a GPU, is the one to write out: it runs on any device.
+        targets = [Target("spirv", False, ""), Target("spirv", True, "")]
     built, *_ = [build(source, target, force=arguments.force) for target in targets]
     if built.warnings:
         print(built.warnings, file=sys.stderr)

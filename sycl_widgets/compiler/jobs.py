@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from sycl_widgets import hardware
 from sycl_widgets.backends.interface import Target
+from sycl_widgets.compiler.cpu_driver import without_faulty_passes
 from sycl_widgets.compiler.driver_log import explain
 from sycl_widgets.compiler.signature import Build
 from sycl_widgets.compiler.source import Source, Variant
@@ -58,7 +59,9 @@ def _compile_other(source: Source) -> Build:
 
 def translate(code: bytes, device_id: str) -> bytes:
     try:
-        return hardware.Device(device_id).handle.translate(code)
+        device = hardware.Device(device_id)
+        with without_faulty_passes(device):
+            return device.handle.translate(code)
     except SyclError as error:
         cause = explain(str(error))
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None

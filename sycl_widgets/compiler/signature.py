@@ -29,11 +29,12 @@ class Signature:
     declaration: str  # as the user wrote it
     parameters: tuple[Parameter, ...]
     dimensions: int | None  # 0 for a single task; None if it takes a range of any rank
-    padded: bool = False  # whether it ignores work-items beyond its range
+    padded: bool = False  # whether it takes any range, whatever its work-group size
     packed: bool = False  # whether it has our wrapper, which takes all arguments as one
     first_axis_fastest: bool = False  # OpenCL's order of dimensions, the reverse of SYCL's
     group_size: tuple[int, ...] = ()  # the one it requires, in the order of its range
     sub_group_size: int = 0
+    narrow: bool = False  # whether it counts on a range that fits an int
     prints: bool = False  # whether, having no wrapper, it takes the report as a last argument
 
 

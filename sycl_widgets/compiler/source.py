@@ -35,6 +35,7 @@ class Variant:
     name: str  # with its template arguments, if it has any
     local_arguments: tuple[int, ...] = ()
     sharded: bool = False
+    wide: bool = False  # for a range that does not fit an int
 
 
 def make_source(

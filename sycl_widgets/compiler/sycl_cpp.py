@@ -31,7 +31,6 @@ _NO_HEADER_CURES = re.compile(
     r"|.* file not found"
 )
 _OPTIONS = [
-    "-fno-sycl-id-queries-fit-in-int",
     "-fno-caret-diagnostics",
     "-ferror-limit=0",
     "-Wuninitialized",
@@ -52,7 +51,7 @@ def compile_sycl(source: Source, target: Target, variant: Variant | None) -> Bui
             f"{source.name} defines no kernel. Mark one like this:\n"
             "  SYCL_KERNEL void twice(sycl::id<1> i, sw::view<float> x) { x[i] *= 2; }"
         )
-    images = [_image(raw, kernels, variant) for raw in raw_images]
+    images = [_image(raw, kernels, variant, unit.narrow) for raw in raw_images]
     return Build(
         tuple(image for image in images if image.kernels),
         tuple((kernel.name, kernel.text) for kernel in declared if kernel.template),
@@ -66,6 +65,8 @@ class _Unit:
     def __init__(self, source: Source, target: Target, variant: Variant | None) -> None:
         assert isinstance(source.text, str)
         self.source, self.target, self.variant = source, target, variant
+        # Unless it may take an index to fit an int, a CPU gathers x[int(i)] one number at a time.
+        self.narrow = target.cpu and not (variant and variant.wide)
         self.files = user_files(wrapper.SOURCE_PATH, source.name, source.text, source.headers)
         macros = filter(wrapper.is_user_macro, source.options)
         texts = [file.text for file in self.files.values()]
@@ -116,7 +117,10 @@ class _Unit:
                 "the system's C++ headers are missing, and kernels need them. Install g++ "
                 "(on Debian or Ubuntu: apt install g++), or run %sycl_doctor."
             )
-        raise CompileError(render(diagnostics, self.files) or " ".join(log.split())[:2000])
+        said = render(diagnostics, self.files) or " ".join(log.split())[:2000]
+        if re.search(r"unknown type name '(__)?kernel'", said):
+            said += '\nFor OpenCL C, use %%sycl_kernel --lang opencl, or lang="opencl".'
+        raise CompileError(said)
 
     def _may_lack_headers(self, found: Sequence[Diagnostic]) -> bool:
         """False for the common slips that no header can cure, which need not wait for a retry."""
@@ -133,11 +137,13 @@ class _Unit:
         switches = {
             "SW_CPU": self.target.cpu,
             "SW_CHECKED": self.source.checked,
+            "SW_NARROW": self.narrow,
             "SW_SHARDED": bool(self.variant and self.variant.sharded),
             "SW_CHANNEL": not self.words.isdisjoint({"assert", "printf"}),
         }
         options = [
             *_OPTIONS,
+            f"-f{'' if self.narrow else 'no-'}sycl-id-queries-fit-in-int",
             *(f"-D{name}={int(on)}" for name, on in switches.items()),
             f"-isystem{DEVICE_HEADERS}",
             *([] if whole else [f"-isystem{DEVICE_HEADERS / 'lean'}"]),
@@ -161,7 +167,7 @@ def _declaration(name: str, place: Diagnostic, scans: Mapping[str, Scan]) -> Dec
 
 
 def _image(
-    raw: front_end.RawImage, kernels: Sequence[Declaration], variant: Variant | None
+    raw: front_end.RawImage, kernels: Sequence[Declaration], variant: Variant | None, narrow: bool
 ) -> Image:
     for symbol, value in raw.properties.get("SYCL/device globals", {}).items():
         # After the length in bits come the variable's size and whether the image holds it.
@@ -188,7 +194,7 @@ def _image(
     return Image(
         raw.code,
         tuple(
-            replace(s, group_size=group_size, sub_group_size=sub_group_size)
+            replace(s, group_size=group_size, sub_group_size=sub_group_size, narrow=narrow)
             for s in signatures
             if s
         ),

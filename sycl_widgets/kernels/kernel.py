@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sycl_widgets._native.geometry import exceeds_int
 from sycl_widgets._native.launch import Launchable
 from sycl_widgets._native.memory import Local
 from sycl_widgets._native.plan import Plan
@@ -52,16 +53,19 @@ class Kernel(Launchable):
 
         return CheckedKernel(self)
 
-    def _plan(self, device: Device, arguments: tuple[Any, ...], *, sharded: bool = False) -> Plan:
-        """The build for that device, and for those of the arguments that are in local memory."""
+    def _plan(
+        self, device: Device, sizes: object, arguments: tuple[Any, ...], *, sharded: bool = False
+    ) -> Plan:
+        """The build for that device and range, and for those of the arguments that are in local memory."""
         parameters = self._signature.parameters
         local = tuple(
             position
             for position, (parameter, value) in enumerate(zip(parameters, arguments, strict=True))
             if isinstance(value, Local) and parameter.kind != "value" and not parameter.local
         )
-        is_variant = self._signature.packed and (local or sharded or self._is_instance)
-        variant = Variant(self.name, local, sharded) if is_variant else None
+        wide = device.handle.target.cpu and exceeds_int(sizes)
+        is_variant = self._signature.packed and (local or sharded or wide or self._is_instance)
+        variant = Variant(self.name, local, sharded, wide) if is_variant else None
         return self._program.plan(device, self.name, variant)
 
     def _launch(
@@ -72,7 +76,7 @@ class Kernel(Launchable):
             if isinstance(value, Distributed):
                 value._launch(self, sizes, arguments)
                 return
-        plan = self._plan(device, arguments)
+        plan = self._plan(device, sizes, arguments)
         self._prefer(plan)
         marshal.launch(plan, sizes, arguments)
 

@@ -37,7 +37,7 @@ def launch(
     segments = sharded[min(sharded)].segments
     # Whatever can refuse the launch comes first, so that no segment runs without the others.
     devices = dict.fromkeys([s.device for s in segments if s.rows] or [segments[0].device])
-    plans = {device: kernel._plan(device, arguments, sharded=True) for device in devices}
+    plans = {device: kernel._plan(device, sizes, arguments, sharded=True) for device in devices}
     (global_size,) = {plan.check_range(sizes) for plan in plans.values()}
     binders = next(iter(plans.values())).binders
     shapes, whole = _check(binders, arguments, sharded)

@@ -12,8 +12,17 @@ template <int Size> struct packed {
   word words[Size];
 };
 
-// The first words of each pack. Only `rows` rows from `first_row` on belong to this launch.
-enum header { report_at, launch_at, range_at, first_row_at = range_at + 3, rows_at, header_size };
+// The first words of each pack. Only `rows` rows from `first_row` on belong to this launch, and
+// each work-group but the last has `group_rows` of them.
+enum header {
+  report_at,
+  launch_at,
+  range_at,
+  first_row_at = range_at + 3,
+  rows_at,
+  group_rows_at,
+  header_size
+};
 
 class __attribute__((sycl_special_class)) [[__sycl_detail__::sycl_type(work_group_memory)]]
 local_memory {
@@ -131,7 +140,7 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
   // is told so. There the compiler drops the checks of x[i], x[i + 1], u(i - 1, j) and the like.
   static SW_INLINE bool call_if_inside(const pack &p, SW_LOCAL char *local, size_t row, Index index) {
     constexpr word margin = D == 1 ? 16 : 2;
-    const word rows = __spirv_BuiltInWorkgroupSize(D - 1);
+    const word rows = p.words[group_rows_at];
     const word first = __spirv_BuiltInWorkgroupId(D - 1) * rows + (SW_SHARDED ? p.words[first_row_at] : 0);
     // Calls `visit` with the words of each view of the range's rank, and the rows that it holds.
     const auto for_views = [&](auto visit) __attribute__((always_inline)) {
@@ -173,11 +182,13 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     for (int axis = 0; axis < D; ++axis) {
       id[axis] = __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
       range[axis] = p.words[range_at + axis];
-      if (axis == 0 && (SW_SHARDED || !SW_CPU)) {
-        if (id[0] >= p.words[rows_at]) return;
-        id[0] += p.words[first_row_at];
-      } else if (id[axis] >= range[axis]) {
-        return;
+      // A CPU is given the very range, with a short last work-group, and needs no guard.
+      if (!SW_CPU && id[axis] >= (axis ? range[axis] : p.words[rows_at])) return;
+      if (axis == 0 && (SW_SHARDED || !SW_CPU)) id[0] += p.words[first_row_at];
+      if constexpr (SW_CPU) {
+        const size_t index = id[axis], end = range[axis];
+        __builtin_assume(index < end);
+        if constexpr (SW_NARROW) __builtin_assume(index <= __INT_MAX__);
       }
     }
     if constexpr (SW_CPU && SW_CHECKED && ((at<I, Types>::rank == D) || ...))

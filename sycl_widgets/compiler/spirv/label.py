@@ -23,8 +23,11 @@ _BEFORE_STRINGS = {
 
 
 def labelled(image: Image) -> Image:
-    module = parse(image.code)
     described = json.dumps([image.aspects, [asdict(kernel) for kernel in image.kernels]])
+    return replace(image, code=bytes(_with_label(parse(image.code), described)))
+
+
+def _with_label(module: Module, described: str) -> Module:
     text = f"{_FORMAT} {_checksum(module, described)} {described}"
     strings = [
         Instruction(Op.STRING, (result, *text_operands(_MARK + text[start : start + _PIECE])))
@@ -33,7 +36,7 @@ def labelled(image: Image) -> Image:
     instructions = list(module)
     place = next(n for n, i in enumerate(instructions) if i.op not in _BEFORE_STRINGS)
     instructions[place:place] = strings
-    return replace(image, code=bytes(module.rewritten(instructions, module.bound + len(strings))))
+    return module.rewritten(instructions, module.bound + len(strings))
 
 
 def read_label(module: Module) -> Image | None:
@@ -42,11 +45,11 @@ def read_label(module: Module) -> Image | None:
     if not strings:
         return None
     text = "".join(string.text(1).removeprefix(_MARK) for string in strings)
-    written_as, checksum, described = text.split(" ", 2)
+    written_as, _, described = text.split(" ", 2)
     if written_as != str(_FORMAT):
         raise Unreadable("was written by another version of sycl_widgets: compile its source again")
     original = module.rewritten((i for i in module if i not in strings), strings[0].operands[0])
-    if checksum != _checksum(original, described):
+    if bytes(_with_label(original, described)) != bytes(module):
         raise Unreadable(
             "was damaged or changed since sycl_widgets wrote it: compile its source again"
         )

@@ -112,7 +112,7 @@ def run(
     for copy in copies:
         for position, array in copy.arrays.items():
             arguments[position] = array
-    kernel._plan(device, tuple(arguments))  # building is not on the clock
+    kernel._plan(device, sizes, tuple(arguments))  # building is not on the clock
     outcome = Outcome([copy.start for copy in copies])
 
     def launch() -> None:

@@ -1,0 +1,27 @@
+"""Keeps Intel's CPU driver from miscompiling kernels. Runs in the worker."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sycl_widgets.backends.inheritance import write_variables
+from sycl_widgets.hardware import Device
+
+_VARIABLE = "CL_CONFIG_LLVM_OPTIONS"
+# This pass folds a kernel's first tests of its index into the bounds of the driver's own loop.
+# For tests such as `i < n && i == k` it runs the wrong work-items, negative ones too, or crashes.
+_OPTION = "-opt-disable=sycl-kernel-wg-loop-bound -opt-bisect-verbose=false"
+
+
+@contextmanager
+def without_faulty_passes(device: Device) -> Iterator[None]:
+    """The driver reads the variable at its first build. An older one would end at this option."""
+    before = os.environ.get(_VARIABLE)
+    if device.handle.target.cpu and str(device.info.get("driver_version")) >= "2026.22":
+        os.environ[_VARIABLE] = f"{before or ''} {_OPTION}".strip()
+    try:
+        yield
+    finally:
+        write_variables({_VARIABLE: before})
