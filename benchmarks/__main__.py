@@ -16,6 +16,7 @@ NAMES = [
     "compiling",
     "launching",
     "devices",
+    "footprint",
     "throughput",
     "neighbours",
     "explorer",
@@ -38,10 +39,12 @@ def main() -> int:
         # A process for each, so that no peer's threads or drivers outlast their turn.
         runs = [subprocess.run([sys.executable, "-m", "benchmarks", name]) for name in names]
         return int(any(run.returncode for run in runs))
+    print(f"\n### {names[0]}\n", flush=True)
     with tempfile.TemporaryDirectory() as cache:
         os.environ.setdefault("SYCL_WIDGETS_CACHE", cache)
         comparisons = importlib.import_module(f"benchmarks.{names[0]}").measure()
-    print(f"\n### {names[0]}\n\n{table(comparisons) if comparisons else 'Needs other hardware.'}")
+    if comparisons:
+        print(table(comparisons))
     return 0
 
 

@@ -37,7 +37,8 @@ def _cases() -> list[Case]:
         *(Case("stencil", n, (n, n), (n, n), (n, n), STREAMING) for n in (1000, 6144)),
         *(Case("reduction", n, (n,), (n,), (n // 1024,), STREAMING, 1024) for n in (1 << 25,)),
         *(Case("product", n, (n, n), (n, n), (n, n), INNER_LOOP) for n in (512, 800)),
-        *(Case("nbody", n, (n,), (3, n), (n,), INNER_LOOP) for n in (4096, 12_000)),
+        *(Case("nbody", n, (n,), (n, 3), (n,), INNER_LOOP) for n in (4096, 12_000)),
+        *(Case("nbody_2d", n, (n,), (3, n), (n,), INNER_LOOP) for n in (6000,)),
     ]
 
 

@@ -29,14 +29,27 @@ kernel void product(ulong n, global const float *a, global float *c) {
     c[row * n + column] = sum;
 }
 
-kernel void nbody(ulong n, global const float *at, global float *pull) {
+float attraction(float dx, float dy, float dz) {
+    const float inverse = rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);
+    return dx * inverse * inverse * inverse;
+}
+
+typedef struct {
+    float x, y, z;
+} Body;
+
+kernel void nbody(ulong n, global const Body *at, global float *pull) {
+    const Body own = at[get_global_id(0)];
+    float sum = 0;
+    for (size_t j = 0; j < n; ++j)
+        sum += attraction(at[j].x - own.x, at[j].y - own.y, at[j].z - own.z);
+    pull[get_global_id(0)] = sum;
+}
+
+kernel void nbody_2d(ulong n, global const float *at, global float *pull) {
     const size_t i = get_global_id(0);
     const float x = at[i], y = at[n + i], z = at[2 * n + i];
     float sum = 0;
-    for (size_t j = 0; j < n; ++j) {
-        const float dx = at[j] - x, dy = at[n + j] - y, dz = at[2 * n + j] - z;
-        const float inverse = rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);
-        sum += dx * inverse * inverse * inverse;
-    }
+    for (size_t j = 0; j < n; ++j) sum += attraction(at[j] - x, at[n + j] - y, at[2 * n + j] - z);
     pull[i] = sum;
 }

@@ -38,13 +38,27 @@ SYCL_KERNEL void product(sycl::id<2> p, size_t n, array<const float, 2> a, array
     AT(c, p[0], p[1]) = sum;
 }
 
-SYCL_KERNEL void nbody(sycl::id<1> i, size_t n, array<const float, 2> at, array<float> pull) {
+float attraction(float dx, float dy, float dz) {
+    const float inverse = sycl::rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);
+    return dx * inverse * inverse * inverse;
+}
+
+struct Body {
+    float x, y, z;
+};
+
+SYCL_KERNEL void nbody(sycl::id<1> i, size_t n, array<const Body> at, array<float> pull) {
+    const Body own = at[i];
+    float sum = 0;
+    for (size_t j = 0; j < LENGTH(at, 0); ++j)
+        sum += attraction(at[j].x - own.x, at[j].y - own.y, at[j].z - own.z);
+    pull[i] = sum;
+}
+
+SYCL_KERNEL void nbody_2d(sycl::id<1> i, size_t n, array<const float, 2> at, array<float> pull) {
     const float x = AT(at, 0, i), y = AT(at, 1, i), z = AT(at, 2, i);
     float sum = 0;
-    for (size_t j = 0; j < LENGTH(at, 1); ++j) {
-        const float dx = AT(at, 0, j) - x, dy = AT(at, 1, j) - y, dz = AT(at, 2, j) - z;
-        const float inverse = sycl::rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);
-        sum += dx * inverse * inverse * inverse;
-    }
+    for (size_t j = 0; j < LENGTH(at, 1); ++j)
+        sum += attraction(AT(at, 0, j) - x, AT(at, 1, j) - y, AT(at, 2, j) - z);
     pull[i] = sum;
 }
