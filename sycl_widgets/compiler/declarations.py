@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sycl_widgets.compiler.lexing import blank, code_only
@@ -13,8 +14,11 @@ PROPERTY = "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
 _MARKER = re.compile(r"\b(?:SYCL_KERNEL|single_task_kernel|nd_range_kernel)\b")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:\\\n|[^\n])*)", re.MULTILINE)
 _SCOPE = re.compile(r"\b(?:namespace|struct|class)\s+((?:\w+::)*\w+)[^()]{0,200}$")
-_ATTRIBUTE = re.compile(rf"\[\[|\b(?:__attribute__|{PROPERTY})\s*\(")
+_CALL = re.compile(
+    r"(?:\bvoid\b|\w[\s*&]|>)\s*(?:SYCL_KERNEL\s+)?\b((?:\w+::)*\w+)\s*(<[^()]*>\s*)?\("
+)
 _LAUNCH_ATTRIBUTE = re.compile(rf"{PROPERTY}|_group_size|device_has")
+_WRITTEN_ATTRIBUTE = re.compile(rf"{PROPERTY}|\b\w*(?:reqd_\w+_group_size|device_has)\s*\(")
 _TYPE_WORDS = re.compile(
     r"char|short|int|long|float|double|bool|unsigned|const|size_t|__restrict_*"
 )
@@ -33,6 +37,17 @@ class Declaration:
     dimensions: str = "0"  # the C++ expression in a free-function kernel's nd_range_kernel<>
     template: bool = False
     defined: bool = True
+    template_parameters: tuple[str, ...] = ()
+
+    def instantiated(self, text: str, instance: str) -> str:
+        """`text`, with the arguments of an instance such as "k<4>" for the template's names."""
+        arguments = _split(instance.partition("<")[2].removesuffix(">"))
+        given = dict(zip(self.template_parameters, arguments, strict=False))
+        return re.sub(
+            r"(?<![\w:.])\w+",
+            lambda word: _as_operand(given.get(word[0], "").strip()) or word[0],
+            text,
+        )
 
 
 @dataclass
@@ -46,7 +61,28 @@ class Scan:
         return self.scopes[bisect_right(self.scopes, ((line, column), "")) - 1][1]
 
 
-def scan(text: str, path: str) -> Scan:
+def attribute_macros(code: str) -> list[str]:
+    """The macros that stand for an attribute which an entry point must repeat."""
+    return [
+        re.findall(r"\w+", rest)[0]
+        for word, rest in _DIRECTIVE.findall(code)
+        if word == "define" and _WRITTEN_ATTRIBUTE.search(rest) and not _MARKER.search(rest)
+    ]
+
+
+def marks_with_launch_attribute(code: str) -> bool:
+    """Whether a macro with arguments both marks a kernel and says how to launch it."""
+    return any(
+        word == "define"
+        and re.match(r"\s*\w+\(", rest)
+        and _MARKER.search(rest)
+        and re.search(r"\b(nd_range_kernel\b|\w+_group_size\s*[<(]\s*\w)", rest)
+        for word, rest in _DIRECTIVE.findall(code)
+    )
+
+
+def scan(text: str, path: str, macros: Sequence[str] = ()) -> Scan:
+    """`macros` are the `attribute_macros` of this file and of all that go with it."""
     found = Scan()
     code = _without_directives(code_only(text), found)
     scopes = [""]
@@ -58,7 +94,7 @@ def scan(text: str, path: str) -> Scan:
             continue
         head, start = code[start : token.start()], token.end()
         if _MARKER.search(head):
-            declaration = _parse(head, scopes[-1], path, line, defined=token[0] == "{")
+            declaration = _parse(head, scopes[-1], path, line, macros, defined=token[0] == "{")
             if declaration is None:
                 found.certain = False
             else:
@@ -93,18 +129,24 @@ def _without_directives(code: str, found: Scan) -> str:
     return re.sub(r"\w+", lambda word: aliases.get(word[0], word[0]), code) if aliases else code
 
 
-def _parse(head: str, scope: str, path: str, line: int, *, defined: bool) -> Declaration | None:
+def _parse(
+    head: str, scope: str, path: str, line: int, macros: Sequence[str], *, defined: bool
+) -> Declaration | None:
     ranked = re.search(r"\bnd_range_kernel\s*<([^>]*)>", head)
     bare, attributes = head, []
-    while attribute := _ATTRIBUTE.search(bare):
-        start = attribute.start()
-        end = _past_brackets(bare, start if attribute[0] == "[[" else attribute.end() - 1)
-        attributes.append(" ".join(bare[start:end].split()))
+    names = "|".join(["__attribute__", PROPERTY, *macros])
+    while attribute := re.search(rf"\[\[|\b({names})\b(\s*\()?", bare):
+        start, end = attribute.span()
+        if attribute[0][-1] in "[(":
+            end = _past_brackets(bare, end - 1 if attribute[2] else start)
+        if attribute[1] in macros or _LAUNCH_ATTRIBUTE.search(bare, start, end):
+            attributes.append(" ".join(bare[start:end].split()))
         bare = bare[:start] + blank(bare[start:end]) + bare[end:]
-    call = re.search(r"(?:\bvoid\b|\w[\s*&]|>)\s*(?:SYCL_KERNEL\s+)?\b((?:\w+::)*\w+)\s*\(", bare)
+    call = _CALL.search(bare)
     if call is None:
         return None
     end = _past_brackets(bare, call.end() - 1)
+    template = re.search(r"\btemplate\s*<(.*)>", bare[: call.start(1)], re.DOTALL)
     return Declaration(
         name=scope + call[1],
         path=path,
@@ -113,10 +155,11 @@ def _parse(head: str, scope: str, path: str, line: int, *, defined: bool) -> Dec
         last_line=line + head.count("\n"),
         text=" ".join(re.sub(r"\b(SYCL_KERNEL|SYCL_EXTERNAL|extern)\b", "", bare[:end]).split()),
         parameter_names=_parameter_names(bare[call.end() : end - 1]),
-        attributes=tuple(filter(_LAUNCH_ATTRIBUTE.search, attributes)),
+        attributes=tuple(attributes),
         dimensions=ranked[1] if ranked else "0",
-        template=bool(re.search(r"\btemplate\s*<", bare[: call.start(1)])),
-        defined=defined,
+        template=bool(template or call[2]),
+        defined=defined and not call[2],  # a specialisation does not stand for its template
+        template_parameters=_parameter_names(template[1]) if template else (),
     )
 
 
@@ -127,6 +170,22 @@ def _past_brackets(text: str, opening: int) -> int:
         if depth == 0:
             return position + 1
     return len(text)
+
+
+def _split(arguments: str) -> list[str]:
+    parts, depth = [""], 0
+    for character in arguments:
+        depth += (character in "<([{") - (character in ">)]}")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return parts
+
+
+def _as_operand(argument: str) -> str:
+    """A sum needs parentheses, and a type cannot have them."""
+    return f"({argument})" if re.search(r"[-+*/%]|<<", argument) else argument
 
 
 def _parameter_names(parameters: str) -> tuple[str, ...]:

@@ -80,15 +80,15 @@ def in_users_terms(
 
 
 def render(diagnostics: Sequence[Diagnostic], files: Mapping[str, UserFile]) -> str:
-    shown = sorted(diagnostics, key=lambda d: d.severity != "error")
-    blocks = list(
-        dict.fromkeys(
-            "\n".join(_render_one(part, files) for part in [diagnostic, *diagnostic.notes[:4]])
-            for diagnostic in shown
-        )
-    )
-    if len(blocks) > MOST_SHOWN:
-        blocks[MOST_SHOWN:] = [f"... and {len(blocks) - MOST_SHOWN} more"]
+    groups = ([d, *d.notes[:4]] for d in sorted(diagnostics, key=lambda d: d.severity != "error"))
+    distinct = {tuple((p.path, p.line, p.column, p.message) for p in g): g for g in groups}
+    # Drawing one takes a pass over its file, and a pasted table can set off 100,000.
+    blocks = [
+        "\n".join(_render_one(part, files) for part in group)
+        for group in list(distinct.values())[:MOST_SHOWN]
+    ]
+    if len(distinct) > MOST_SHOWN:
+        blocks.append(f"... and {len(distinct) - MOST_SHOWN} more")
     return "\n".join(blocks)
 
 
@@ -111,7 +111,10 @@ def _render_one(diagnostic: Diagnostic, files: Mapping[str, UserFile]) -> str:
 def _plain(message: str) -> str:
     message = re.sub(r"^static assertion failed due to requirement '.*?': ", "", message)
     if "'find_entry'" in message or "template parameter 'Function'" in message:
-        return "a kernel cannot be overloaded, variadic or a non-static member"
+        return (
+            "a kernel cannot be overloaded, variadic or a non-static member. If the C library has "
+            "a function of this name, as it has div, random and tanh, rename the kernel"
+        )
     return message.replace("sw_printf", "printf").replace("sw::detail::", "")
 
 

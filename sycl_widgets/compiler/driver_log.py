@@ -15,10 +15,14 @@ _PROGRESS = re.compile(r"(Compilation|Linking|Device build) (started|done)|Optio
 
 def explain(log: str) -> str:
     if missing := re.search(r"Symbols not found: \[ (.*?) \]", log):
-        names = dict.fromkeys(map(_in_words, missing[1].split(", ")))
-        return f"it uses {', '.join(names)}, for which a device has no code."
+        return lacking(missing[1].split(", "))
     lines = [line for line in log.splitlines() if line.strip() and not _PROGRESS.match(line)]
     return re.sub(r"_Z\d+__sycl_kernel_sw_entry\w+", "the kernel", "\n".join(lines))[:2000]
+
+
+def lacking(symbols: list[str]) -> str:
+    names = dict.fromkeys(map(_in_words, symbols))
+    return f"it uses {', '.join(names)}, for which a device has no code."
 
 
 def _in_words(symbol: str) -> str:

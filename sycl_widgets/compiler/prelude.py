@@ -42,6 +42,9 @@ _NEEDS = [
     }.items()
 ]
 
+_OPENS_SYCL = re.compile(r"\busing\s+namespace\s+(?:\w*::)?sycl\s*;")
+_USING_SYCL = "using namespace sycl"
+
 # These redefine names, so they come after every header that might use those names.
 _REPLACEMENTS = {
     "group_local_memory": "sw/group_local_memory.hpp",
@@ -55,7 +58,8 @@ _REPLACEMENTS = {
 def words_in(code: str) -> set[str]:
     """Each identifier; one that is called appears a second time, with its parenthesis."""
     found = re.findall(r"\b([A-Za-z_]\w*)(?:<[\w ]{1,40}>)?\s*(\(?)", code)
-    return {word for word, _ in found} | {word + called for word, called in found}
+    words = {word for word, _ in found} | {word + called for word, called in found}
+    return words | {_USING_SYCL} if _OPENS_SYCL.search(code) else words
 
 
 def prelude(words: set[str], *, whole: bool) -> str:
@@ -66,6 +70,10 @@ def prelude(words: set[str], *, whole: bool) -> str:
     for pattern, needed in _NEEDS:
         if any(map(pattern.fullmatch, words)):
             headers += needed
+    if _USING_SYCL in words and "math.h" in headers:
+        # Its ::sqrt(float) and the like would be ambiguous with SYCL's. ::abs(float) must stay.
+        position = headers.index("math.h")
+        headers[position : position + 1] = ["cmath", "stdlib.h"]
     headers.append("sw/entry.hpp")
     headers += [header for word, header in _REPLACEMENTS.items() if word in words]
     includes = "".join(f"#include <{header}>\n" for header in dict.fromkeys(headers))

@@ -62,6 +62,8 @@ def make_source(
     directory = (directory or Path()).resolve()
     search = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
     headers, complete = collect_headers(text, directory, search)
+    # Options such as -isystem and -include bring in files that the search above does not see.
+    complete &= not any(flag.startswith(("-i", "--include")) for flag in flags)
     if headers or not complete:
         flags.append(f"-iquote{directory}")
     return Source(text, lang.strip().lower(), name, tuple(flags), checked, headers, complete)

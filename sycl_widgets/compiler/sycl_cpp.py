@@ -9,7 +9,13 @@ from dataclasses import replace
 
 from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler import front_end, wrapper
-from sycl_widgets.compiler.declarations import Declaration, Scan, scan
+from sycl_widgets.compiler.declarations import (
+    Declaration,
+    Scan,
+    attribute_macros,
+    marks_with_launch_attribute,
+    scan,
+)
 from sycl_widgets.compiler.diagnostics import (
     Diagnostic,
     errors,
@@ -34,6 +40,11 @@ _OPTIONS = [
     "-fno-caret-diagnostics",
     "-ferror-limit=0",
     "-Wuninitialized",
+    "-Wtautological-unsigned-zero-compare",
+    # Given a missing return or an unset index, the optimiser would drop checks and loops' ends.
+    "-fno-strict-return",
+    "-ftrivial-auto-var-init=zero",
+    "-ftrivial-auto-var-init-max-size=8",
 ]
 
 
@@ -76,14 +87,25 @@ class _Unit:
             self.words |= {"assert", "printf"}
 
     def declarations(self) -> list[Declaration]:
-        scans = {path: scan(file.text, path) for path, file in self.files.items()}
+        defines = wrapper.macro_lines(filter(wrapper.is_user_macro, self.source.options))
+        macros = attribute_macros("\n".join([*defines, self.code]))
+        scans = {path: scan(file.text, path, macros) for path, file in self.files.items()}
         found = [kernel for each in scans.values() for kernel in each.declarations]
         if not self.source.cacheable or not all(each.certain for each in scans.values()):
             found = [_declaration(name, place, scans) for name, place in self._ask_for_kernels()]
+        hidden = [kernel.name for kernel in found if not kernel.text]
+        if hidden and marks_with_launch_attribute(self.code):
+            raise CompileError(
+                f"{', '.join(hidden)}: a macro with arguments cannot give a kernel its dimensions "
+                "or group sizes. Write the kernel's first line out, or make it a template."
+            )
         by_name: dict[str, Declaration] = {}
         for kernel in found:
-            if kernel.defined or kernel.name not in by_name:
-                by_name[kernel.name] = kernel
+            earlier = by_name.get(kernel.name, kernel)
+            by_name[kernel.name] = replace(
+                kernel if kernel.defined else earlier,
+                attributes=kernel.attributes or earlier.attributes,
+            )
         return list(by_name.values())
 
     def _ask_for_kernels(self) -> list[tuple[str, Diagnostic]]:
@@ -143,6 +165,8 @@ class _Unit:
         }
         options = [
             *_OPTIONS,
+            # Without it an endless loop may be compiled to nothing, and a CPU runs on past it.
+            *(["-fno-finite-loops"] if self.target.cpu else []),
             f"-f{'' if self.narrow else 'no-'}sycl-id-queries-fit-in-int",
             *(f"-D{name}={int(on)}" for name, on in switches.items()),
             f"-isystem{DEVICE_HEADERS}",

@@ -111,6 +111,8 @@ class Worker:
 
 def _exchange(process: _Process, request: object, seconds: float, memory: float) -> Any:
     deadline = time.monotonic() + seconds
+    process.output.seek(0)  # a crash is not to be blamed on what an earlier call printed
+    os.ftruncate(process.output.fileno(), 0)
     try:
         process.connection.send(request)
         while not process.connection.poll(0.05):

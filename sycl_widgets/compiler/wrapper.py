@@ -59,15 +59,18 @@ def entry_points(kernels: Sequence[Declaration], variant: Variant | None) -> str
         local_bits = sum(1 << position for position in variant.local_arguments) if variant else 0
         entry = f"sw_entry_type_{number}"
         attributes = " ".join(a for a in kernel.attributes if not _KIND.search(a))
+        attributes, dimensions = (
+            kernel.instantiated(text, function) for text in (attributes, kernel.dimensions)
+        )
         lines.append(
             f"using {entry} = "
-            f"::sw::detail::entry_of<&::{function}, {local_bits}ul, ({kernel.dimensions})>; "
+            f"::sw::detail::entry_of<&::{function}, {local_bits}ul, ({dimensions})>; "
             "template <class, class... sw_types> [[__sycl_detail__::add_ir_attributes_function("
-            f'"sycl-nd-range-kernel", {entry}::D ? {entry}::D : 1)]] {attributes} '
+            f'"sycl-nd-range-kernel", ::sw::detail::dimensions_of<{entry}>)]] {attributes} '
             f"void sw_entry_{number}(sw_types... sw_passed) "
             f"{{ {entry}::passed::enter<{entry}>(sw_passed...); }} "
-            f"template {entry}::passed::function "
-            f"sw_entry_{number}<::sw::detail::spell<{entry}>::type>;"
+            f"template ::sw::detail::function_of<{entry}> "
+            f"sw_entry_{number}<::sw::detail::spelling_of<{entry}>>;"
         )
     return "\n".join(lines) + "\n"
 

@@ -54,8 +54,8 @@ class KernelMagics(Magics):
         if cell is None:
             source = read_source(given.file, **source_keywords(given))
         else:
-            # The magic's own line is the cell's first.
-            source = make_source("\n" + cell, name="cell", **source_keywords(given))
+            text = "\n" * self._lines_above(cell) + cell
+            source = make_source(text, name="cell", **source_keywords(given))
         try:
             module = Module(source, force=given.force)
         except CompileError as error:
@@ -63,6 +63,13 @@ class KernelMagics(Magics):
         if module._warnings:
             print(module._warnings, file=sys.stderr)
         self.shell.push({name: getattr(module, name) for name in dir(module)})
+
+    def _lines_above(self, body: str) -> int:
+        """The magic's own line, and the blank lines or other magics that IPython took off."""
+        history = self.shell.history_manager
+        typed = history.input_hist_raw[-1] if history else ""
+        above = typed.rpartition(body.rstrip() or "\0")[0]
+        return above.count("\n") if "%%sycl_kernel" in above else 1
 
     def _stale_note(self, text: str | bytes) -> str:
         from sycl_widgets.compiler.prelude import words_in

@@ -47,6 +47,11 @@ template <class Source, int... I> struct spell<Source, std::integer_sequence<int
   using type = spelled<Source::value.packed(I)...>;
 };
 
+// Entry points come after the user's code, where D, type and function may well be macros.
+template <class Entry> constexpr int dimensions_of = Entry::D ? Entry::D : 1;
+template <class Entry> using function_of = typename Entry::passed::function;
+template <class Entry> using spelling_of = typename spell<Entry>::type;
+
 // The element type of something that is only a row of equal elements.
 template <class T> struct row { using of = void; };
 template <class T, size_t N> struct row<T[N]> { using of = T; };

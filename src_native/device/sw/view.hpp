@@ -113,6 +113,12 @@ private:
     view whole;
     size_t position[N];
 
+    // Otherwise a[i] = b[i], and NumPy's a[i, j] = b[i, j], would compile and copy nothing.
+    void operator=(const row &) = delete;
+    template <class Value> void operator=(Value &&) {
+      static_assert(N < 0, "give a sw::view one index for each of its dimensions, as in a(i, j)");
+    }
+
     SW_INLINE decltype(auto) operator[](size_t index) const {
       row<Given + 1> next{whole, {}};
       for (int axis = 0; axis < Given; ++axis) next.position[axis] = position[axis];

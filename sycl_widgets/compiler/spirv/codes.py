@@ -109,6 +109,7 @@ class Decoration(IntEnum):
     PACKED = 10
     CONSTANT = 22
     PARAMETER_ATTRIBUTE = 38
+    LINKAGE = 41
     ALIGNMENT = 44
 
 

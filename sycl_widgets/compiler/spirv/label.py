@@ -12,6 +12,7 @@ from dataclasses import asdict, replace
 from sycl_widgets.compiler.signature import Image, Parameter, Signature
 from sycl_widgets.compiler.spirv.binary import Instruction, Module, Unreadable, parse, text_operands
 from sycl_widgets.compiler.spirv.codes import Op
+from sycl_widgets.compiler.spirv.host_calls import refuse_host_calls
 
 _MARK = "sycl_widgets:"
 _FORMAT = 1  # goes up when Signature changes, or how arguments are packed, or the report
@@ -24,7 +25,9 @@ _BEFORE_STRINGS = {
 
 def labelled(image: Image) -> Image:
     described = json.dumps([image.aspects, [asdict(kernel) for kernel in image.kernels]])
-    return replace(image, code=bytes(_with_label(parse(image.code), described)))
+    module = parse(image.code)
+    refuse_host_calls(module)
+    return replace(image, code=bytes(_with_label(module, described)))
 
 
 def _with_label(module: Module, described: str) -> Module:
