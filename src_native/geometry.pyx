@@ -9,7 +9,9 @@ from sycl_widgets.errors import KernelError
 
 cdef size_t GROUPS_PER_UNIT = 4
 cdef size_t LARGEST_EXACT_GROUP = 256
-cdef size_t TILE_WIDTH = 32
+cdef size_t TILE_WIDTH = 64
+cdef size_t MOST_TURNS = 8
+cdef size_t GROUPS_FOR_EVEN_LOAD = 128  # for each compute unit
 
 
 cdef class Range:
@@ -126,14 +128,30 @@ cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fit
         return 0
     for axis in range(rank):
         size[axis] = (size[axis] + group[axis] - 1) // group[axis] * group[axis]
-        # The first axis of a padded kernel is launched in as many pieces as it takes.
         if size[axis] // group[axis] > queue.max_groups[rank - 1 - axis] and (axis or not padded):
             raise KernelError(
                 f"{signature.name}: this device runs at most {queue.max_groups[rank - 1 - axis]} "
                 f"work-groups along the axis of {size[axis]} work-items. Make the groups larger "
                 "on that axis, or make it the last one."
             )
+    if padded:
+        size[0] = group[0] * groups_on_first_axis(fitted, queue)
     return 0
+
+
+@cython.cdivision(True)
+cdef size_t groups_on_first_axis(Geometry *geometry, Queue queue) noexcept:
+    """On a GPU a padded kernel strides along that axis, so fewer groups than fit there will do.
+
+    Starting a group takes as long as a light kernel's work, so each takes several turns, as long
+    as enough groups are left to keep the load even.
+    """
+    cdef int axis, rank = geometry.dimensions
+    cdef size_t turns, total = 1, groups = geometry.global_size[0] // geometry.local_size[0]
+    for axis in range(rank):
+        total *= geometry.global_size[axis] // geometry.local_size[axis]
+    turns = max(<size_t>1, min(MOST_TURNS, total // (GROUPS_FOR_EVEN_LOAD * queue.compute_units)))
+    return min((groups + turns - 1) // turns, queue.max_groups[rank - 1])
 
 
 cdef int check_rank(int rank, signature) except -1:

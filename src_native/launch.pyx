@@ -1,6 +1,7 @@
 """`kernel[range](arguments)`, with no Python code on the way for the usual arguments."""
 
 cimport cython
+from cpython.contextvars cimport get_value
 from libc.stdint cimport SIZE_MAX
 
 from sycl_widgets._native.geometry cimport parse_range
@@ -10,10 +11,18 @@ from sycl_widgets._native.queue cimport Geometry
 from functools import partial
 
 from sycl_widgets.errors import brief_traceback
-from sycl_widgets.selection import active_device as _active_device
+from sycl_widgets.selection import active
 
-cdef object active_device = _active_device
+cdef object override_variable = active._override
+cdef dict selection_state = vars(active)
 cdef tuple MISTAKES = (TypeError, ValueError, OverflowError)
+
+
+cdef inline active_device():
+    """As `sw.active_device`. Calling that would be a third of what we add to a GPU's launch."""
+    override = get_value(override_variable)
+    device = selection_state["_active"] if override is None else (<tuple>override)[0]
+    return active.active_device() if device is None else device
 
 
 cdef shorten(error):
@@ -52,6 +61,7 @@ cdef class Launchable:
 
 
 @cython.final
+@cython.no_gc
 @cython.freelist(8)
 @cython.auto_pickle(False)
 cdef class Launch:

@@ -226,19 +226,16 @@ cdef class Plan:
             )
         return total
 
-    @cython.cdivision(True)
     cdef int submit(self, tuple arguments, uint64_t *words, size_t local_bytes) except -1:
         cdef Stream stream = self.stream
         cdef Report report = stream.report()
         cdef Argument passed[MOST_WORDS]
-        cdef Geometry piece = self.fitted
-        cdef size_t group = piece.local_size[0], rows = words[ROWS_AT], groups
         cdef int count
         if not report.signatures or report.signatures[-1] is not self.signature:
             report.signatures.append(self.signature)
             report.held.append(self)
         words[REPORT_AT], words[LAUNCH_AT] = <size_t>report.memory, len(report.signatures) - 1
-        words[GROUP_ROWS_AT] = group
+        words[GROUP_ROWS_AT] = self.fitted.local_size[0]
         if self.packed:
             passed[0] = Argument(VALUE, words, 8 * self.word_count)
             passed[1] = Argument(LOCAL, NULL, local_bytes)
@@ -248,20 +245,12 @@ cdef class Plan:
             if self.signature.prints:
                 passed[count] = Argument(POINTER, report.memory, 8)
                 count += 1
-        while True:
-            if self.padded and not stream.queue.shares_host_memory:
-                groups = stream.queue.max_groups[piece.dimensions - 1]
-                piece.global_size[0] = min((rows + group - 1) // group, groups) * group
-            stream.queue.launch(self.entry, &piece, passed, count)
-            stream.submitted += 1
-            report.last_launch = stream.submitted
-            note_uses(self.slots, arguments, report)
-            if not self.padded or piece.global_size[0] >= rows:
-                break
-            rows -= piece.global_size[0]
-            words[FIRST_ROW_AT], words[ROWS_AT] = words[FIRST_ROW_AT] + piece.global_size[0], rows
-        if self.launches is None or not stream.recent or stream.recent[-1] is not self.launches:
-            self.launches = Launches()
+        stream.queue.launch(self.entry, &self.fitted, passed, count)
+        stream.submitted += 1
+        report.last_launch = stream.submitted
+        note_uses(self.slots, arguments, report)
+        if self.launches is None or stream.newest is not self.launches:
+            self.launches = stream.newest = Launches()
             self.launches.kernel = self.signature.name
             self.launches.range = as_tuple(self.asked.global_size, self.asked.dimensions)
             stream.recent.append(self.launches)

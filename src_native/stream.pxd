@@ -18,6 +18,7 @@ cdef class Stream:
     cdef readonly Queue queue
     cdef readonly bint interrupted
     cdef readonly object recent
+    cdef object newest  # the last of `recent`
     cdef uint64_t submitted
     cdef uint64_t completed
     cdef object when_idle

@@ -1,4 +1,4 @@
-// The same algorithms as throughput.cpp, as a CUDA programmer would write them.
+// The same algorithms as throughput.cpp and gpu.cpp, as a CUDA programmer would write them.
 #define X (size_t(blockIdx.x) * blockDim.x + threadIdx.x)
 #define Y (size_t(blockIdx.y) * blockDim.y + threadIdx.y)
 
@@ -21,14 +21,18 @@ __device__ float sum_over_warp(float value) {
     return value;
 }
 
+// As with reduce_over_group, every thread of the block learns the sum.
 extern "C" __global__ void reduction(size_t n, const float *x, float *sums) {
-    __shared__ float of_warp[32];
+    __shared__ float of_warp[32], total;
     float sum = sum_over_warp(x[X]);
     if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = sum;
     __syncthreads();
-    if (threadIdx.x >= 32) return;
-    sum = sum_over_warp(threadIdx.x < blockDim.x / 32 ? of_warp[threadIdx.x] : 0);
-    if (threadIdx.x == 0) sums[blockIdx.x] = sum;
+    if (threadIdx.x < 32) {
+        sum = sum_over_warp(threadIdx.x < blockDim.x / 32 ? of_warp[threadIdx.x] : 0);
+        if (threadIdx.x == 0) total = sum;
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) sums[blockIdx.x] = total;
 }
 
 extern "C" __global__ void product(size_t n, const float *a, float *c) {
@@ -39,20 +43,28 @@ extern "C" __global__ void product(size_t n, const float *a, float *c) {
     c[i * n + j] = sum;
 }
 
-extern "C" __global__ void nbody(size_t n, const float *at, float *pull) {
-    const size_t i = X;
-    if (i >= n) return;
-    const float x = at[i], y = at[n + i], z = at[2 * n + i];
-    float sum = 0;
-    for (size_t j = 0; j < n; ++j) {
-        const float dx = at[j] - x, dy = at[n + j] - y, dz = at[2 * n + j] - z;
-        const float inverse = rsqrtf(dx * dx + dy * dy + dz * dz + 0.01f);
-        sum += dx * inverse * inverse * inverse;
-    }
-    pull[i] = sum;
+__device__ float attraction(float dx, float dy, float dz) {
+    const float inverse = rsqrtf(dx * dx + dy * dy + dz * dz + 0.01f);
+    return dx * inverse * inverse * inverse;
 }
 
-// This one is the same as in gpu.cpp.
+extern "C" __global__ void nbody(size_t n, const float3 *at, float *pull) {
+    if (X >= n) return;
+    const float3 own = at[X];
+    float sum = 0;
+    for (size_t j = 0; j < n; ++j)
+        sum += attraction(at[j].x - own.x, at[j].y - own.y, at[j].z - own.z);
+    pull[X] = sum;
+}
+
+extern "C" __global__ void nbody_2d(size_t n, const float *at, float *pull) {
+    if (X >= n) return;
+    const float x = at[X], y = at[n + X], z = at[2 * n + X];
+    float sum = 0;
+    for (size_t j = 0; j < n; ++j) sum += attraction(at[j] - x, at[n + j] - y, at[2 * n + j] - z);
+    pull[X] = sum;
+}
+
 extern "C" __global__ void tree_sum(size_t n, const float *x, float *sums) {
     __shared__ float partial[256];
     const unsigned own = threadIdx.x;

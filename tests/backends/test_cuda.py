@@ -89,7 +89,8 @@ def test_without_a_gpu_nothing_of_nvidias_is_imported():
     code = """
         import pathlib, sys
         sw.devices()
-        result = pathlib.Path("/dev/nvidiactl").exists() or not any("cuda" in m for m in sys.modules)
+        has_gpu = pathlib.Path("/dev/nvidiactl").exists()
+        result = has_gpu or not any("cuda" in name for name in sys.modules)
     """
     assert simulated_driver.run(code, {})
 
@@ -122,6 +123,19 @@ def test_a_poisoned_context_is_named_and_the_cpu_goes_on():
     assert doubled == [2, 2]
     assert len(errors) == 3
     assert all("poisoned the CUDA context" in error for error in errors)
+
+
+def test_what_a_gpu_cannot_run_is_refused_by_name():
+    refusals = run("""
+        source = "SYCL_KERNEL [[sycl::reqd_sub_group_size(16)]] void k(sycl::nd_item<1>) {}"
+        result = []
+        for device in "cuda:0", "cuda:2":
+            try:
+                with sw.using(device): sw.compile(source).k[32]()
+            except sw.SyclError as error: result.append(str(error))
+    """)
+    assert "sub-groups of 16" in refusals[0]
+    assert "compute capability is 6.0" in refusals[1]
 
 
 def test_a_child_gets_the_selected_gpu_under_the_same_name():

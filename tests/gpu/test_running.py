@@ -60,6 +60,13 @@ def test_large_copies_from_several_threads(gpu):
         assert all(pool.map(there_and_back, range(12)))
 
 
+@pytest.mark.parametrize("shape", [(5_000_011, 1, 3), (1009, 331, 211), (3, 4099, 4099), (1, 1, 7)])
+def test_each_work_item_runs_once_however_many_turns_a_group_takes(gpu, shape):
+    visits = np.zeros(shape, np.uint8)
+    load("nvidia").count_visits[shape](visits)
+    assert visits.min() == visits.max() == 1
+
+
 def test_all_the_local_memory_and_no_more(gpu):
     def reverse(n):
         x = np.arange(n, dtype=float)

@@ -175,30 +175,50 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     return true;
   }
 
-  static SW_INLINE void run_padded(const pack &p, SW_LOCAL char *local) {
+  // A GPU is given whole work-groups, and perhaps too few of them to cover the first axis.
+  static SW_INLINE void run_strided(const pack &p, SW_LOCAL char *local) {
+    sycl::id<D> id;
+    auto range = sycl::detail::InitializedVal<D, sycl::range>::template get<0>();
+    bool outside = false;
+#pragma unroll
+    for (int axis = 0; axis < D; ++axis) {
+      id[axis] = __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
+      range[axis] = p.words[range_at + axis];
+      outside |= id[axis] >= (axis ? range[axis] : p.words[rows_at]);
+    }
+    if (outside) return;
+    const word first = SW_SHARDED ? p.words[first_row_at] : 0;
+    word row = id[0];
+#pragma nounroll
+    do {
+      id[0] = first + row;
+      call(p, local, kind::make(range, id));
+      row += __spirv_BuiltInGlobalSize(D - 1);
+    } while (row < p.words[rows_at]);
+  }
+
+  // A CPU is given the very range, with a short last work-group, and needs no guard.
+  static SW_INLINE void run_exact(const pack &p, SW_LOCAL char *local) {
     sycl::id<D> id;
     auto range = sycl::detail::InitializedVal<D, sycl::range>::template get<0>();
 #pragma unroll
     for (int axis = 0; axis < D; ++axis) {
       id[axis] = __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
       range[axis] = p.words[range_at + axis];
-      // A CPU is given the very range, with a short last work-group, and needs no guard.
-      if (!SW_CPU && id[axis] >= (axis ? range[axis] : p.words[rows_at])) return;
-      if (axis == 0 && (SW_SHARDED || !SW_CPU)) id[0] += p.words[first_row_at];
-      if constexpr (SW_CPU) {
-        const size_t index = id[axis], end = range[axis];
-        __builtin_assume(index < end);
-        if constexpr (SW_NARROW) __builtin_assume(index <= __INT_MAX__);
-      }
+      if (axis == 0 && SW_SHARDED) id[0] += p.words[first_row_at];
+      const size_t index = id[axis], end = range[axis];
+      __builtin_assume(index < end);
+      if constexpr (SW_NARROW) __builtin_assume(index <= __INT_MAX__);
     }
-    if constexpr (SW_CPU && SW_CHECKED && ((at<I, Types>::rank == D) || ...))
+    if constexpr (SW_CHECKED && ((at<I, Types>::rank == D) || ...))
       if (call_if_inside(p, local, id[0], kind::make(range, id))) return;
     call(p, local, kind::make(range, id));
   }
 
   static SW_INLINE void run(const pack &p, local_memory memory) {
     SW_LOCAL char *local = memory.start;
-    if constexpr (kind::padded) run_padded(p, local);
+    if constexpr (kind::padded && SW_CPU) run_exact(p, local);
+    else if constexpr (kind::padded) run_strided(p, local);
     else if constexpr (std::is_same_v<Index, implicit<D>>) call(p, local);
     else call(p, local, sycl::detail::Builder::getElement(sycl::detail::declptr<Index>()));
   }

@@ -41,3 +41,5 @@ SYCL_KERNEL void root_and_ratio(sycl::id<1> i, sw::view<float> x, sw::view<float
     y[i] /= x[i];
     x[i] = sycl::sqrt(x[i]);
 }
+
+SYCL_KERNEL void count_visits(sycl::id<3> p, sw::view<unsigned char, 3> visits) { ++visits[p]; }
