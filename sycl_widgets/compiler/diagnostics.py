@@ -110,6 +110,8 @@ def _render_one(diagnostic: Diagnostic, files: Mapping[str, UserFile]) -> str:
 
 def _plain(message: str) -> str:
     message = re.sub(r"^static assertion failed due to requirement '.*?': ", "", message)
+    if message.startswith("variable length arrays"):
+        return "a kernel needs a constant here: pass scratch space of any other size as an array"
     if "'find_entry'" in message or "template parameter 'Function'" in message:
         return (
             "a kernel cannot be overloaded, variadic or a non-static member. If the C library has "

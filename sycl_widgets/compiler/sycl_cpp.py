@@ -40,6 +40,7 @@ _OPTIONS = [
     "-fno-caret-diagnostics",
     "-ferror-limit=0",
     "-Wuninitialized",
+    "-Werror=vla-cxx-extension",  # its size escapes the limit on a work-item's variables
     "-Wtautological-unsigned-zero-compare",
     # Given a missing return or an unset index, the optimiser would drop checks and loops' ends.
     "-fno-strict-return",

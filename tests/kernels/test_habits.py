@@ -91,6 +91,16 @@ def test_a_sub_group_size_that_cannot_be_honoured_is_refused():
         sw.compile(f"{macro}\nKERNEL(4) {LANES}")
 
 
+def test_an_array_sized_at_run_time_is_refused():
+    with pytest.raises(sw.CompileError, match=r"source:2:.*needs a constant here"):
+        sw.compile(f"{HEAD} {{\n float copy[x.size()]; copy[i] = 1; x[i] = copy[0]; }}")
+
+
+def test_a_view_taken_by_reference_is_explained():
+    with pytest.raises(sw.CompileError, match="by value, with no &"):
+        sw.compile("SYCL_KERNEL void k(sycl::id<1> i, sw::view<float> &x) { x[i] = 1; }")
+
+
 def test_a_specialised_kernel_template():
     module = sw.compile(
         "template <class T> SYCL_KERNEL void k(sycl::id<1> i, sw::view<T> x) { x[i] = 1; }\n"

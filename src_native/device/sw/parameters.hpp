@@ -55,7 +55,8 @@ template <class T> SW_INLINE T copy_bytes(const void *bytes) {
 // A value.
 template <class T, bool Local> struct parameter : unchecked {
   static_assert(!std::is_reference_v<T>,
-                "a kernel cannot change a number in place: write to a sw::view of one element");
+                "a kernel cannot change a number in place: write to a sw::view of one element. "
+                "A view or a pointer is itself taken by value, with no &");
   static_assert(std::is_trivially_copyable_v<T> || is_complex<T>,
                 "a kernel takes numbers, plain structs, pointers and sw::view, but not this type");
   static constexpr int size = (sizeof(T) + 7) / 8;
