@@ -43,6 +43,7 @@ struct Queue::State {
   std::vector<sycl::event> timed;
   std::optional<sycl::event> last;
   uint64_t submitted = 0, fenced = 0;
+  void *scratch = nullptr;
   Waiter waiter;
 
   sycl::queue open(sycl::property_list properties) {
@@ -160,7 +161,14 @@ void Queue::launch(const Kernel &kernel, const Geometry &geometry, const Argumen
 // With nothing of ours since the last fence, there may still be work of dpnp's to wait for.
 Fence Queue::fence() {
   if (!state->last || state->fenced == state->submitted) {
-    state->last = state->queue->ext_oneapi_submit_barrier();
+    if (is_cpu && state->fenced != state->submitted) {
+      // The CPU driver leaves one core to the waiting thread. That thread works on the queued
+      // kernels while it waits for a fill, but idles while it waits for a barrier.
+      if (!state->scratch) state->scratch = allocate(1);
+      state->last = state->queue->memset(state->scratch, 0, 1);
+    } else {
+      state->last = state->queue->ext_oneapi_submit_barrier();
+    }
     ++state->submitted;
   }
   state->fenced = state->submitted;
