@@ -126,6 +126,11 @@ def host_array(binder: Binder, value: Any) -> np.ndarray[Any, Any]:
         else:
             if not array.dtype.hasobject:
                 return array
+    if getattr(value, "shape", None):
+        kind = f"{type(value).__module__}.{type(value).__name__}"
+        raise TypeError(
+            f"{binder.label} cannot reach the memory of a {kind}. Copy it to a NumPy array."
+        )
     wanted = "" if binder.dtype is None or binder.dtype.names else f", dtype=np.{binder.dtype.base}"
     raise TypeError(
         f"{binder.label} takes an array, not {describe(value)}. "

@@ -101,3 +101,8 @@ def test_errors_in_a_template_come_with_its_arguments():
         module["k<float>"]
     with pytest.raises(sw.CompileError, match="takes its arguments before its range"):
         module.k[100]
+
+
+@pytest.mark.parametrize("keyword", ["kernel", "__kernel"])
+def test_opencl_c_in_a_sycl_cell_is_told_of_the_option(keyword):
+    assert "--lang opencl" in failure(f"{keyword} void k(global float *x) {{}}")

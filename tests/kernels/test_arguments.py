@@ -142,3 +142,11 @@ def test_wrong_local_memory():
         groups.reverse_view[launch](x, sw.local(32, float))
     with pytest.raises(TypeError, match=r"takes sw.local"):
         groups.reverse_accessor[launch](x, x)
+
+
+def test_an_array_that_shares_no_memory_is_named():
+    class Sealed:
+        shape = (4,)
+
+    with pytest.raises(TypeError, match=r"'x' cannot reach the memory of a .*Sealed"):
+        load("basics").saxpy[4](2.0, Sealed(), X.copy())
