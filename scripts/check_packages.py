@@ -38,7 +38,7 @@ def git_files(*kinds):
 
 
 def build_sdist(folder):
-    run(sys.executable, "-m", "build", "--quiet", "--sdist", "--outdir", folder, CHECKOUT)
+    run(sys.executable, "-P", "-m", "build", "--quiet", "--sdist", "--outdir", folder, CHECKOUT)
     (sdist,) = folder.glob("*.tar.gz")
     with tarfile.open(sdist) as archive:
         held = {name.partition("/")[2] for name in archive.getnames()} - {"PKG-INFO"}
@@ -76,7 +76,7 @@ class Environment:
         self.folder, self.prefix = folder, folder / "venv"
         self.variables = {k: v for k, v in os.environ.items() if not k.startswith(INHERITED)}
         for name in ("JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "IPYTHONDIR", "SYCL_WIDGETS_CACHE"):
-            self.variables[name] = str(folder / "user" / name)
+            self.variables[name] = str(folder / name.lower())
         run(python, "-m", "venv", self.prefix)
         self.pip("install", "ipykernel")
 

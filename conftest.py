@@ -1,0 +1,7 @@
+"""Makes plain `pytest` run the tutorials and compare their outputs, from any folder."""
+
+
+def pytest_configure(config):
+    config.option.nbval = True
+    config.option.nbval_current_env = True
+    config.option.nbval_sanitize_with = config.rootpath / "notebooks/sanitize.cfg"
