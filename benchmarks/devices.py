@@ -1,10 +1,11 @@
-"""Listing devices, naming one, and how both grow with the number of sub-devices."""
+"""Listing devices, naming and selecting one, and how the work grows with the number of sub-devices."""
 
 from __future__ import annotations
 
 import os
 import subprocess
 import sys
+import warnings
 
 import sycl_widgets as sw
 from benchmarks.harness import Comparison, in_turns, repeated
@@ -62,6 +63,35 @@ def _from_strings() -> list[Comparison]:
     ]
 
 
+def _switching() -> list[Comparison]:
+    import dpctl
+
+    whole, part = sw.Device("cpu"), sw.Device("cpu/units=1/0")
+    theirs = dpctl.SyclDevice("cpu")
+    times = 500
+
+    def between(first: sw.Device | None, second: sw.Device) -> None:
+        sw.select(first)
+        sw.select(second)
+
+    contenders = {
+        "select": lambda: between(whole, part),
+        "default": lambda: between(None, part),
+        "dpctl": lambda: (dpctl.SyclQueue(theirs), dpctl.SyclQueue(theirs)),
+    }
+    with warnings.catch_warnings(action="ignore", category=sw.SyclWarning):
+        samples = in_turns({k: repeated(c, times) for k, c in contenders.items()}, per=2 * times)
+    assert sw.active_device() is part
+    sw.select(None)
+    peer = "dpctl, a queue"
+    return [
+        Comparison("Switch the active device", samples["select"], peer, samples["dpctl"], 10),
+        Comparison(
+            "The same, to and from no selection", samples["default"], peer, samples["dpctl"]
+        ),
+    ]
+
+
 def _growth() -> Comparison:
     samples: dict[int, list[float]] = {4096: [], 256: []}
     for _ in range(5):
@@ -72,4 +102,4 @@ def _growth() -> Comparison:
 
 
 def measure() -> list[Comparison]:
-    return [_first_list(), *_from_strings(), _growth()]
+    return [_first_list(), *_from_strings(), *_switching(), _growth()]
