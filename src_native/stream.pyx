@@ -135,7 +135,9 @@ cdef class Stream:
 
     cdef int deliver(self, Report report) except -1:
         """Deliver any thread's report, unless it is unfinished or that thread is about to."""
-        if report.last_launch <= self.completed and not report.attended:
+        # An interrupt may have kept this very thread from the wait that it promised.
+        is_free = not report.attended or report is self.reports.get(PyThread_get_thread_ident())
+        if report.last_launch <= self.completed and is_free:
             report.deliver()
         return 0
 

@@ -2,12 +2,14 @@
 
 import re
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import sycl_widgets as sw
+from sycl_widgets.kernels import marshal
 from tests.support.kernel import Kernel
 
 HEAD = "SYCL_KERNEL void k(sycl::id<1> i, sw::view<float> x)"
@@ -121,6 +123,22 @@ def test_headers_found_through_other_options_are_never_stale(tmp_path, option):
         (tmp_path / "value.h").write_text(f"#define VALUE {value}\n")
         source = f"{include}\n{HEAD} {{ x[i] = VALUE; }}"
         assert set(result(sw.compile(source, options=[option.format(tmp_path)]).k)) == {value}
+
+
+def test_faults_are_still_raised_after_an_interrupt_between_launch_and_wait(monkeypatch):
+    @contextmanager
+    def interrupted_afterwards():
+        yield
+        raise KeyboardInterrupt
+
+    kernel, short = sw.compile(f"{HEAD} {{ x[i] = 1; }}").k, sw.zeros(4, np.float32)
+    kernel[4](short)
+    monkeypatch.setattr(marshal, "moving", interrupted_afterwards())
+    with pytest.raises(KeyboardInterrupt):
+        kernel[4](np.zeros(8, np.float32)[::2])
+    kernel[5](short)
+    with pytest.raises(sw.BoundsError, match="index 4"):
+        sw.wait()
 
 
 def test_a_notebook_survives_a_loop_that_counts_down_for_ever():
