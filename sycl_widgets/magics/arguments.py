@@ -35,6 +35,7 @@ def parse_line(magic: Callable[..., Any], line: str) -> Namespace:
     try:
         return parser.parse_intermixed_args(split_line(parser, line))
     except UsageError as error:
+        vars(parser)["color"] = False  # from Python 3.14, the usage would hold colour codes
         usage = " ".join(parser.format_usage().removeprefix("::").split())
         raise UsageError(f"{error}\nUsage: {usage}") from None
 
