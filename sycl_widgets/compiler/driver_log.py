@@ -8,6 +8,7 @@ import re
 _KNOWN = {
     r"__cxa_.*": "exceptions",
     r"_Z[nd][wal].*|malloc|calloc|free": "new, delete or malloc",
+    r"__imf_.*": "sycl::ext::intel::math",
     r"__sycl_dynamicLocalMemory.*": "work-group scratch memory (take a sw.local argument)",
 }
 _PROGRESS = re.compile(r"(Compilation|Linking|Device build) (started|done)|Options used|remark:")
@@ -16,6 +17,8 @@ _PROGRESS = re.compile(r"(Compilation|Linking|Device build) (started|done)|Optio
 def explain(log: str) -> str:
     if missing := re.search(r"Symbols not found: \[ (.*?) \]", log):
         return lacking(missing[1].split(", "))
+    if missing := re.search(r"Unresolved extern function '(.*?)'", log):
+        return lacking([missing[1]])
     lines = [line for line in log.splitlines() if line.strip() and not _PROGRESS.match(line)]
     return re.sub(r"_Z\d+__sycl_kernel_sw_entry\w+", "the kernel", "\n".join(lines))[:2000]
 

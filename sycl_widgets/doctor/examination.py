@@ -59,11 +59,9 @@ def examine() -> Report:
 
 
 def _check_listing() -> Iterator[Finding]:
-    # GPUs that the user has hidden are no problem.
-    is_meant = inheritance.start().restrictions[inheritance.CUDA_VARIABLE] is not None
     for trouble in backends.listing_troubles():
         cause, _, cure = trouble.partition(". ")
-        yield Finding(f"{cause}.", cure, is_problem=not is_meant)
+        yield Finding(f"{cause}.", cure)
 
 
 def _check_devices(roots: Sequence[Device]) -> Iterator[Finding]:

@@ -81,6 +81,18 @@ def test_a_gpu_that_cannot_be_listed_is_explained_everywhere(code, variables, cu
     assert all(cure in text for text in texts)
 
 
+def test_gpus_that_the_user_hid_are_not_complained_of():
+    code = "from sycl_widgets import views; result = views.describe_tree()['notes']"
+    assert run(code, CUDA_VISIBLE_DEVICES="") == []
+
+
+def test_a_function_that_a_gpu_lacks_is_named():
+    assert "it uses absent(), " in run("""
+        try: sw.compile("SYCL_EXTERNAL int absent(); SYCL_KERNEL void k(int *x) { *x = absent(); }")
+        except sw.CompileError as error: result = str(error)
+    """)
+
+
 def test_an_older_driver_offers_no_slices():
     assert run("result = bool(sw.Device().split_offers)", SIMULATED_CUDA_VERSION="12020") is False
 

@@ -25,7 +25,7 @@ _FAULTS = {
 }
 
 _CURES = {
-    "NO_DEVICE": "Check that `nvidia-smi` lists a GPU and that CUDA_VISIBLE_DEVICES allows it.",
+    "NO_DEVICE": "Check that `nvidia-smi` lists a GPU; under a scheduler, ask for one.",
     "INVALID_DEVICE": "Check that CUDA_VISIBLE_DEVICES names each GPU only once.",
     "NOT_INITIALIZED": "In a forked process, use multiprocessing.get_context('spawn') instead.",
     "OUT_OF_MEMORY": "Free some of the GPU's memory; `nvidia-smi` shows who holds it.",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from cuda.bindings import driver
 
 from sycl_widgets.backends.cuda import description, slicing, toolkit
 from sycl_widgets.backends.cuda.failures import UPDATE_DRIVER, checked
+from sycl_widgets.backends.inheritance import CUDA_VARIABLE
 from sycl_widgets.backends.interface import Facts, SplitOffers, Target
 from sycl_widgets.errors import SyclError
 
@@ -35,7 +37,10 @@ def list_gpus() -> list[CudaHandle]:
         raise SyclError(
             f"NVIDIA's driver is older than 525, the first for CUDA 12. {UPDATE_DRIVER}"
         )
-    checked(driver.cuInit(0), "start")
+    started = driver.cuInit(0)
+    if started[0] == driver.CUresult.CUDA_ERROR_NO_DEVICE and CUDA_VARIABLE in os.environ:
+        return []  # hidden on purpose
+    checked(started, "start")
     count = checked(driver.cuDeviceGetCount(), "start")
     return [CudaHandle(n, description.lasting_properties(n)) for n in range(count)]
 
