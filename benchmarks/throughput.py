@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from pyopencl import LocalMemory
 
 import sycl_widgets as sw
 from benchmarks.harness import Comparison, in_turns
@@ -26,7 +27,8 @@ class Case(NamedTuple):
     shape_in: tuple[int, ...]
     shape_out: tuple[int, ...]
     views_target: float
-    group: int | None = None
+    group: tuple[int, ...] | None = None
+    tiles: int = 0  # arguments in local memory, each of 256 floats
 
 
 def _cases() -> list[Case]:
@@ -35,8 +37,9 @@ def _cases() -> list[Case]:
         *(Case("difference", n, (n - 1,), (n,), (n,), STREAMING) for n in (40_000_001,)),
         *(Case("lookup", n, (n,), (1024,), (n,), STREAMING) for n in (30_000_000,)),
         *(Case("stencil", n, (n, n), (n, n), (n, n), STREAMING) for n in (1000, 6144)),
-        *(Case("reduction", n, (n,), (n,), (n // 1024,), STREAMING, 1024) for n in (1 << 25,)),
+        *(Case("reduction", n, (n,), (n,), (n // 1024,), STREAMING, (1024,)) for n in (1 << 25,)),
         *(Case("product", n, (n, n), (n, n), (n, n), INNER_LOOP) for n in (512, 800)),
+        Case("tiled_product", 640, (640, 640), (640, 640), (640, 640), INNER_LOOP, (16, 16), 2),
         *(Case("nbody", n, (n,), (n, 3), (n,), INNER_LOOP) for n in (4096, 12_000)),
         *(Case("nbody_2d", n, (n,), (3, n), (n,), INNER_LOOP) for n in (6000,)),
     ]
@@ -57,20 +60,21 @@ def _compare(case: Case, modules: dict[str, sw.Module], peer: OpenClPeer) -> lis
     zeros = np.zeros(case.shape_out, np.float32)
     sizes = sw.nd_range(case.range, case.group) if case.group else case.range
     on_device, buffers = sw.asarray(data), (peer.upload(data), peer.upload(zeros))
+    tiles, their_tiles = [sw.local(256, "f4")] * case.tiles, [LocalMemory(1024)] * case.tiles
     outputs = {name: sw.asarray(zeros) for name in modules}
 
     def ours(name: str) -> Callable[[], None]:
         def run() -> None:
             for _ in range(LAUNCHES):
-                modules[name][case.name][sizes](case.n, on_device, outputs[name])
+                modules[name][case.name][sizes](case.n, on_device, outputs[name], *tiles)
             sw.wait()
 
         return run
 
     def theirs() -> None:
-        group = (case.group,) if case.group else None
+        arguments = np.uint64(case.n), *buffers, *their_tiles
         for _ in range(LAUNCHES):
-            peer.kernels[case.name](peer.queue, case.range, group, np.uint64(case.n), *buffers)
+            peer.kernels[case.name](peer.queue, case.range, case.group, *arguments)
         peer.queue.finish()
 
     times = in_turns({**{name: ours(name) for name in modules}, "peer": theirs}, per=LAUNCHES)

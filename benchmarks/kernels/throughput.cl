@@ -29,6 +29,21 @@ kernel void product(ulong n, global const float *a, global float *c) {
     c[row * n + column] = sum;
 }
 
+kernel void tiled_product(ulong n, global const float *a, global float *c, local float *left,
+                          local float *right) {
+    const size_t i = get_global_id(1), j = get_global_id(0);
+    const size_t row = get_local_id(1), column = get_local_id(0);
+    float sum = 0;
+    for (size_t start = 0; start < n; start += 16) {
+        left[row * 16 + column] = a[i * n + start + column];
+        right[row * 16 + column] = a[(start + row) * n + j];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (size_t k = 0; k < 16; ++k) sum += left[row * 16 + k] * right[k * 16 + column];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    c[i * n + j] = sum;
+}
+
 float attraction(float dx, float dy, float dz) {
     const float inverse = rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);
     return dx * inverse * inverse * inverse;

@@ -38,6 +38,21 @@ SYCL_KERNEL void product(sycl::id<2> p, size_t n, array<const float, 2> a, array
     AT(c, p[0], p[1]) = sum;
 }
 
+SYCL_KERNEL void tiled_product(sycl::nd_item<2> it, size_t n, array<const float, 2> a,
+                               array<float, 2> c, array<float> left, array<float> right) {
+    const size_t i = it.get_global_id(0), j = it.get_global_id(1);
+    const size_t row = it.get_local_id(0), column = it.get_local_id(1);
+    float sum = 0;
+    for (size_t start = 0; start < LENGTH(a, 1); start += 16) {
+        left[row * 16 + column] = AT(a, i, start + column);
+        right[row * 16 + column] = AT(a, start + row, j);
+        sycl::group_barrier(it.get_group());
+        for (size_t k = 0; k < 16; ++k) sum += left[row * 16 + k] * right[k * 16 + column];
+        sycl::group_barrier(it.get_group());
+    }
+    AT(c, i, j) = sum;
+}
+
 float attraction(float dx, float dy, float dz) {
     const float inverse = sycl::rsqrt(dx * dx + dy * dy + dz * dz + 0.01f);
     return dx * inverse * inverse * inverse;
