@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sycl_widgets._native import ptx_link
+from sycl_widgets._native import jit_files
 from sycl_widgets._native.jit import FrontEnd
 from sycl_widgets.backends.cuda import toolkit
 from sycl_widgets.backends.memory_file import memory_file
@@ -55,10 +55,10 @@ def link(attempt: Callable[[], Result], compiler: Path) -> Result:
     library = os.fsencode(compiler)
     # Reading the built-ins doubles a compile's time, and those that the source calls are linked
     # already. Only a few functions of the C library call more.
-    ptx_link.redirect(library, _BUILTINS, os.fsencode(compiler.parent / _EMPTY_LIBRARY))
+    jit_files.redirect(library, _BUILTINS, os.fsencode(compiler.parent / _EMPTY_LIBRARY))
     log, images = attempt()
     if any(_MISSING_BUILTIN.search(code) for code, *_ in images or ()):
-        ptx_link.redirect(library, _BUILTINS, _copy_of_builtins(library))
+        jit_files.redirect(library, _BUILTINS, _copy_of_builtins(library))
         log, images = attempt()
     return log, images and [(_tidy(code), symbols, facts) for code, symbols, facts in images]
 
@@ -67,7 +67,7 @@ def link(attempt: Callable[[], Result], compiler: Path) -> Result:
 def _copy_of_builtins(library: bytes) -> bytes:
     """The path of a file that lasts as long as this process, in its memory."""
     descriptor = memory_file("libspirv")
-    os.write(descriptor, ptx_link.built_in_file(library, _INSIDE + _BUILTINS))
+    os.write(descriptor, jit_files.built_in_file(library, _INSIDE + _BUILTINS))
     return b"/proc/self/fd/%d" % descriptor
 
 

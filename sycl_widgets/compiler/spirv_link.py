@@ -12,7 +12,7 @@ import struct
 from collections.abc import Callable
 from pathlib import Path
 
-from sycl_widgets._native import ptx_link
+from sycl_widgets._native import jit_files
 from sycl_widgets.compiler.ptx import Result
 
 _LARGE = b"/sycl-jit-toolchain/lib/dpcpp-2026/sycl/libsycl-imf.bc"
@@ -26,15 +26,15 @@ def link(attempt: Callable[[], Result], compiler: Path) -> Result:
     original = _hide(library)
     log, images = attempt()
     if any(b"__imf_" in code for code, *_ in images or ()):
-        hidden = ptx_link.overwrite_start(library, _LARGE, original)
+        hidden = jit_files.overwrite_start(library, _LARGE, original)
         log, images = attempt()
-        ptx_link.overwrite_start(library, _LARGE, hidden)
+        jit_files.overwrite_start(library, _LARGE, hidden)
     return log, images
 
 
 @functools.cache
 def _hide(library: bytes) -> bytes:
     """Returns the bytes that bring the library back."""
-    small = ptx_link.built_in_file(library, _SMALL)
+    small = jit_files.built_in_file(library, _SMALL)
     wrapper = _WRAPPER.pack(0x0B17C0DE, 0, _WRAPPER.size, len(small), 0)
-    return ptx_link.overwrite_start(library, _LARGE, wrapper + small)
+    return jit_files.overwrite_start(library, _LARGE, wrapper + small)

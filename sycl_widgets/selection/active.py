@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias
@@ -13,6 +13,7 @@ from typing import TypeAlias
 from sycl_widgets.backends import inheritance
 from sycl_widgets.errors import SyclError, SyclWarning
 from sycl_widgets.hardware import Device
+from sycl_widgets.hardware.observers import Observers
 from sycl_widgets.selection import children
 
 # The innermost `using` device, linked to the blocks around it.
@@ -27,7 +28,8 @@ _override: ContextVar[_Override] = ContextVar("sycl_widgets.using", default=None
 _selected: Device | None = None
 _active: Device | None = None  # The selected device, or the default once it has been asked for.
 _started = False
-_observers: dict[object, Callable[[], object]] = {}
+_observers = Observers("the selection")  # and of the pending click
+observe, notify_observers = _observers.add, _observers.notify
 
 _lock = threading.RLock()
 # A child forked while another thread held the lock would wait for it for ever.
@@ -97,17 +99,6 @@ def swapped(device: Device) -> Iterator[None]:
         switch_to(previous)
 
 
-def observe(callback: Callable[[], object]) -> Callable[[], None]:
-    """Call `callback()` after the selection or the pending click changes. Returns the undo."""
-    key = object()
-    _observers[key] = callback
-
-    def unsubscribe() -> None:
-        _observers.pop(key, None)
-
-    return unsubscribe
-
-
 def switch_to(device: Device | None) -> None:
     """`select` for a device already found, leaving it to the caller to pass on any caveat."""
     global _selected, _active
@@ -115,17 +106,8 @@ def switch_to(device: Device | None) -> None:
         changed = device is not selected()
         children.export(device)
         _selected = _active = device
-    if changed and _observers:
+    if changed and _observers.callbacks:
         notify_observers()
-
-
-def notify_observers() -> None:
-    for callback in list(_observers.values()):
-        try:
-            callback()
-        except Exception as error:
-            # The selection has changed already, and the other observers must still hear of it.
-            warnings.warn(f"an observer of the selection failed: {error!r}", SyclWarning, 2)
 
 
 def _find_active() -> Device:

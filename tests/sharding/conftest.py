@@ -12,7 +12,8 @@ def source():
 
 @pytest.fixture(scope="session")
 def kernels(source):
-    return sw.compile(source)
+    with sw.using("cpu"):
+        return sw.compile(source)
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +29,7 @@ def three(slices):
 
 
 @pytest.fixture(autouse=True)
-def no_error_is_left_behind():
-    yield
+def on_the_cpu_and_leaving_no_error():
+    with sw.using("cpu"):
+        yield
     sw.wait()

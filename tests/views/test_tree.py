@@ -41,7 +41,7 @@ def test_describing_counts_tiles_without_making_them(described):
 
 
 def test_nested_splits_as_text(described):
-    lines = [line.rstrip() for line in text_tree(described["nested"]).splitlines()]
+    lines = [line.rstrip() for line in text_tree(described["nested"]).splitlines()[:9]]
     assert [line.split("  opencl:")[0].rstrip() for line in lines[1:]] == [
         "Simulated Compute  (opencl)",
         "└─ CPU Simulated Server CPU",

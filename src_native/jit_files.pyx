@@ -5,12 +5,12 @@ from libcpp.string cimport string
 from sycl_widgets._native.exceptions cimport raise_sycl_error
 
 
-cdef extern from "ptx_link.hpp":
-    void redirect_open "ptx_link::redirect"(
+cdef extern from "jit_files.hpp":
+    void redirect_open "jit_files::redirect"(
         const char *, const char *, const char *
     ) except +raise_sycl_error
-    string find_file "ptx_link::built_in_file"(const char *, const char *) except +raise_sycl_error
-    string swap_start "ptx_link::overwrite_start"(
+    string find_file "jit_files::built_in_file"(const char *, const char *) except +raise_sycl_error
+    string swap_start "jit_files::overwrite_start"(
         const char *, const char *, string
     ) except +raise_sycl_error
 

@@ -15,7 +15,7 @@
 #include <string>
 #include <string_view>
 
-namespace ptx_link {
+namespace jit_files {
 
 inline std::string missing_path, substitute_path;
 
@@ -102,4 +102,4 @@ inline std::string overwrite_start(const char *library_path, const char *path, s
   return bytes;
 }
 
-}  // namespace ptx_link
+}  // namespace jit_files
