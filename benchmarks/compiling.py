@@ -38,7 +38,8 @@ shell = InteractiveShell.instance()
 shell.run_cell("%load_ext sycl_widgets\\n%sycl_select cpu").raise_error()
 shell.push({"x": np.ones(1024, "f4"), "y": np.zeros(1024, "f4")})
 if sys.argv[2] == "tree":
-    shell.run_cell("import sycl_widgets as sw; display(sw.Explorer())").raise_error()
+    from sycl_widgets.kernels import warm_up
+    warm_up()  # as the explorer does, once a browser has drawn it
     time.sleep(2)
 start = time.perf_counter()
 shell.run_cell(sys.argv[1]).raise_error()

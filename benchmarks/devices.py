@@ -1,4 +1,4 @@
-"""Listing devices, naming and selecting one, and how the work grows with the number of sub-devices."""
+"""Listing devices, naming and selecting one, and how that grows with their number."""
 
 from __future__ import annotations
 
@@ -70,12 +70,14 @@ def _switching() -> list[Comparison]:
     theirs = dpctl.SyclDevice("cpu")
     times = 500
 
-    def between(first: sw.Device | None, second: sw.Device) -> None:
+    def between(first: sw.Device | str | None, second: sw.Device | str) -> None:
         sw.select(first)
         sw.select(second)
 
     contenders = {
         "select": lambda: between(whole, part),
+        "by name": lambda: between("opencl:cpu:0", "cpu/units=1/0"),
+        "dpctl by name": lambda: (dpctl.SyclQueue("opencl:cpu:0"), dpctl.SyclQueue("cpu")),
         "default": lambda: between(None, part),
         "dpctl": lambda: (dpctl.SyclQueue(theirs), dpctl.SyclQueue(theirs)),
     }
@@ -83,12 +85,14 @@ def _switching() -> list[Comparison]:
         samples = in_turns({k: repeated(c, times) for k, c in contenders.items()}, per=2 * times)
     assert sw.active_device() is part
     sw.select(None)
-    peer = "dpctl, a queue"
+    rows = [
+        ("Switch the active device, by name", "by name", "dpctl by name", 10),
+        ("The same, given a device", "select", "dpctl", None),
+        ("The same, to and from no selection", "default", "dpctl", None),
+    ]
     return [
-        Comparison("Switch the active device", samples["select"], peer, samples["dpctl"], 10),
-        Comparison(
-            "The same, to and from no selection", samples["default"], peer, samples["dpctl"]
-        ),
+        Comparison(what, samples[ours], "dpctl, a queue", samples[peer], target)
+        for what, ours, peer, target in rows
     ]
 
 

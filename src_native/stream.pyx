@@ -174,6 +174,16 @@ def streams():
     return [] if forked else list(by_device.values())
 
 
+def wait_if_alone():
+    """The usual wait: one device, one thread. False, having done nothing, in any other case."""
+    if forked or len(by_device) != 1 or last_stream is None or len(last_stream.reports) != 1:
+        return False
+    if last_stream.last_thread != PyThread_get_thread_ident():
+        return False
+    last_stream.finish_own()
+    return True
+
+
 cdef bint is_forked() noexcept:
     return forked
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """What to compile for. `architecture` changes whenever the machine code would."""
 
     format: Literal["spirv", "ptx"]

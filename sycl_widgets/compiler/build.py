@@ -30,7 +30,7 @@ _worker = Worker()
 
 def portable(target: Target) -> Target:
     """The part of a target that source is compiled for; the rest matters only to the driver."""
-    return replace(target, architecture="")
+    return target._replace(architecture="")
 
 
 def build(

@@ -56,7 +56,7 @@ class Kernel(Launchable):
     def _plan(
         self, device: Device, sizes: object, arguments: tuple[Any, ...], *, sharded: bool = False
     ) -> Plan:
-        """The build for that device and range, and for those of the arguments that are in local memory."""
+        """The build for that device and range, and for the arguments that are in local memory."""
         parameters = self._signature.parameters
         local = tuple(
             position

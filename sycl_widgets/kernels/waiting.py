@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from sycl_widgets._native.stream import Stream, streams
+from sycl_widgets._native.stream import Stream, streams, wait_if_alone
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device
 
 
 def wait() -> None:
     """Wait for all queued kernels, show what they printed, and raise what went wrong in them."""
-    wait_for(streams())
+    if not wait_if_alone():
+        wait_for(streams())
 
 
 def wait_for(

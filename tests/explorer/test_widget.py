@@ -15,7 +15,8 @@ def census():
     return {
         "comms": len(comm.get_comm_manager().comms),
         "explorers": sum(isinstance(each, sw.Explorer) for each in gc.get_objects()),
-        "observers": len(sw.selection.active._observers.callbacks) + len(sw.hardware.observers._of_splits.callbacks),
+        "of the selection": len(sw.selection.active._observers.callbacks),
+        "of splits": len(sw.hardware.observers._of_splits.callbacks),
         "hooks": sum(map(len, get_ipython().events.callbacks.values())),
     }
 """

@@ -1,4 +1,4 @@
-"""Kernels that start by testing their index. The CPU driver, left alone, gets many of them wrong."""
+"""Kernels that start by testing their index. The CPU driver, left alone, gets many wrong."""
 
 import functools
 import itertools
