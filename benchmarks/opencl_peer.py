@@ -24,6 +24,9 @@ class OpenClPeer:
         program = cl.Program(self.context, source).build("-cl-std=CL3.0")
         self.kernels = {kernel.function_name: kernel for kernel in program.all_kernels()}
 
+    def local(self, size: int) -> cl.LocalMemory:
+        return cl.LocalMemory(size)
+
     def upload(self, array: NDArray[Any]) -> cl.Buffer:
         flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
         return cl.Buffer(self.context, flags, hostbuf=array)

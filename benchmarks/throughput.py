@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from pyopencl import LocalMemory
 
 import sycl_widgets as sw
 from benchmarks.harness import Comparison, in_turns
@@ -60,7 +59,7 @@ def _compare(case: Case, modules: dict[str, sw.Module], peer: OpenClPeer) -> lis
     zeros = np.zeros(case.shape_out, np.float32)
     sizes = sw.nd_range(case.range, case.group) if case.group else case.range
     on_device, buffers = sw.asarray(data), (peer.upload(data), peer.upload(zeros))
-    tiles, their_tiles = [sw.local(256, "f4")] * case.tiles, [LocalMemory(1024)] * case.tiles
+    tiles, their_tiles = [sw.local(256, "f4")] * case.tiles, [peer.local(1024)] * case.tiles
     outputs = {name: sw.asarray(zeros) for name in modules}
 
     def ours(name: str) -> Callable[[], None]:

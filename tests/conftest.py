@@ -17,10 +17,9 @@ settings.load_profile("seeded")
 def pytest_configure(config):
     """Keep the tests out of the user's kernel cache, and other OpenCL drivers out of them."""
     for variable in ("SYCL_WIDGETS_CACHE", "OCL_ICD_VENDORS"):
-        if variable not in os.environ:
-            folder = tempfile.TemporaryDirectory(prefix="sycl-widgets-tests-")
-            config.add_cleanup(folder.cleanup)
-            os.environ[variable] = folder.name
+        folder = tempfile.TemporaryDirectory(prefix="sycl-widgets-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ[variable] = folder.name
 
 
 @pytest.fixture(
