@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Keep the tests out of the user's kernel cache, and other OpenCL drivers out of them."""
+    os.environ.pop("OCL_ICD_FILENAMES", None)
     for variable in ("SYCL_WIDGETS_CACHE", "OCL_ICD_VENDORS"):
         folder = tempfile.TemporaryDirectory(prefix="sycl-widgets-tests-")
         config.add_cleanup(folder.cleanup)

@@ -125,7 +125,7 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     if constexpr (SW_CHANNEL) open_channel(to, launch);
     slots all;
     [[clang::always_inline]] Function(index..., static_cast<at<I, Types> &>(all).get(
-                                                    {p.words + offset(I), local, to, launch, I, !kind::padded})...);
+                                                    {p.words + offset(I), local, to, launch, I})...);
     const word zero = opaque_zero(launch);
     const bool overran = (static_cast<at<I, Types> &>(all).overran(zero) | ... | false);
     rarely(overran, zero, [&](word zero) __attribute__((always_inline)) {

@@ -22,7 +22,6 @@ struct origin {
   SW_LOCAL char *local_memory;
   SW_GLOBAL report *to;
   word launch, argument;
-  bool in_groups;  // whether the kernel may have barriers
 
   // Naming the address space here lets the compiler use it through all of the user's code.
   template <class T, bool Local> SW_INLINE T *pointer() const {
@@ -91,7 +90,6 @@ template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
     lent.seen = &seen;
     for (int axis = 0; axis < N; ++axis) seen.stray[axis] = no_stray;
     seen.to = from.to, seen.launch = from.launch, seen.argument = from.argument;
-    seen.at_once = SW_CPU && from.in_groups;
     // On a CPU a private spare turns each access into a masked vector load or store. A GPU
     // needs one in the array's own address space, where its atomics work.
     if constexpr (SW_CPU || sizeof(T) > report::spare_size) lent.spare = (T *)spare;
@@ -106,8 +104,7 @@ template <class T, int N, bool Local> struct parameter<view<T, N>, Local> {
     bool any = seen.never;
     if constexpr (SW_CHECKED && !stops_at_overrun) {
 #pragma unroll
-      for (int axis = 0; axis < N; ++axis) 
-        any |= !seen.at_once && seen.stray[axis] != (no_stray ^ zero);
+      for (int axis = 0; axis < N; ++axis) any |= seen.stray[axis] != (no_stray ^ zero);
     }
     return any;
   }

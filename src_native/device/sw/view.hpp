@@ -19,10 +19,7 @@ constexpr size_t no_stray = 0x5357a3c1e9b7d24f;
 template <int N> struct trace {
   size_t stray[N];  // the last index that was out of bounds on each axis
 
-  // Whether to report at the access and keep no strays, which a CPU would have to save for every
-  // work-item at each barrier.
-  bool at_once;
-
+  // For `stop_if_outside`.
   SW_GLOBAL report *to;
   word launch, argument;
   size_t previous[N] = {};
@@ -149,19 +146,6 @@ private:
     if constexpr (Axis + 1 < N) stop_if_outside<Axis + 1>(position);
   }
 
-  SW_INLINE void report_unless(bool inside, const size_t *position) const {
-    const detail::trace<N> &seen = *state.seen;
-    const auto blame = [&](detail::word zero) __attribute__((always_inline)) {
-      detail::overrun found{seen.argument, 0, position[0], state.shape[0]};
-#pragma unroll
-      for (size_t axis = 1; axis < N; ++axis)
-        if (position[axis] >= state.shape[axis] + zero)
-          found = {seen.argument, axis, position[axis], state.shape[axis]};
-      report_overrun(seen.to + zero, seen.launch, found);
-    };
-    detail::rarely(!inside, detail::opaque_zero(seen.launch), blame);
-  }
-
   SW_INLINE T &at(const size_t *position) const {
     if constexpr (SW_CHECKED && detail::stops_at_overrun) stop_if_outside(position);
     size_t offset = 0;
@@ -173,12 +157,9 @@ private:
       if constexpr (SW_CHECKED && !detail::stops_at_overrun) {
         const bool fits = index < state.extent(axis);
         inside &= fits;
-        size_t &stray = state.seen->stray[axis];
-        stray = fits || state.seen->at_once ? stray : position[axis];
+        state.seen->stray[axis] = fits ? state.seen->stray[axis] : position[axis];
       }
     }
-    if constexpr (SW_CHECKED && SW_CPU)
-      if (state.seen->at_once) report_unless(inside, position);
     return *(inside ? state.data + offset : state.spare);
   }
 
