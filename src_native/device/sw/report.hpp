@@ -43,9 +43,10 @@ SW_INLINE unsigned peek(SW_GLOBAL unsigned *counter) {
   return *static_cast<SW_GLOBAL volatile unsigned *>(counter);
 }
 
-// Looking first keeps billions of faults from wrapping the counter.
+// Looking first keeps billions of faults from wrapping the counter. A CPU's driver would spell a
+// volatile look out for each lane of a vector, which takes time to compile.
 SW_INLINE bool claim_fault(SW_GLOBAL report *to) {
-  return !peek(&to->faults) && !add(&to->faults, 1);
+  return !(SW_CPU ? to->faults : peek(&to->faults)) && !add(&to->faults, 1);
 }
 
 struct overrun {
