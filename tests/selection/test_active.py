@@ -102,7 +102,9 @@ def test_using_is_private_to_its_task(first, second):
     async def both():
         return await asyncio.gather(look(first), look(second))
 
-    assert asyncio.run(both()) == [first, second]
+    # After the browser tests, Playwright has an event loop running in the main thread.
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(asyncio.run, both()).result() == [first, second]
 
 
 def test_observers_hear_of_changes_only(first):
