@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sycl_widgets.compiler.lexing import blank, code_only
+from sycl_widgets.compiler.lexing import blank, code_only, split_at_commas
 
 PROPERTY = "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY"
 
@@ -41,11 +41,11 @@ class Declaration:
 
     def instantiated(self, text: str, instance: str) -> str:
         """`text`, with the arguments of an instance such as "k<4>" for the template's names."""
-        arguments = _split(instance.partition("<")[2].removesuffix(">"))
+        arguments = split_at_commas(instance.partition("<")[2].removesuffix(">"))
         given = dict(zip(self.template_parameters, arguments, strict=False))
         return re.sub(
             r"(?<![\w:.])\w+",
-            lambda word: _as_operand(given.get(word[0], "").strip()) or word[0],
+            lambda word: _as_operand(given.get(word[0], "")) or word[0],
             text,
         )
 
@@ -170,17 +170,6 @@ def _past_brackets(text: str, opening: int) -> int:
         if depth == 0:
             return position + 1
     return len(text)
-
-
-def _split(arguments: str) -> list[str]:
-    parts, depth = [""], 0
-    for character in arguments:
-        depth += (character in "<([{") - (character in ">)]}")
-        if character == "," and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return parts
 
 
 def _as_operand(argument: str) -> str:

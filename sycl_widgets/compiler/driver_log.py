@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import ctypes
 import re
+
+from sycl_widgets.compiler.demangling import demangled
 
 _KNOWN = {
     r"__cxa_.*": "exceptions",
@@ -32,9 +33,4 @@ def _in_words(symbol: str) -> str:
     for pattern, words in _KNOWN.items():
         if re.fullmatch(pattern, symbol):
             return words
-    if not symbol.startswith("_Z"):
-        return symbol
-    demangle = ctypes.CDLL("libstdc++.so.6")["__cxa_demangle"]
-    demangle.restype = ctypes.c_char_p
-    readable: bytes | None = demangle(symbol.encode(), None, None, None)
-    return readable.decode() if readable else symbol
+    return demangled(symbol)

@@ -27,3 +27,15 @@ def without_comments(text: str) -> str:
 def code_only(text: str) -> str:
     """The text with its comments and literals blanked, and all else where it was."""
     return _COMMENT_OR_LITERAL.sub(lambda m: blank(m[0]), text)
+
+
+def split_at_commas(text: str) -> list[str]:
+    """The items of a list of arguments or types. A comma inside brackets parts nothing."""
+    parts, depth = [""], 0
+    for character in text:
+        depth += (character in "<([{") - (character in ">)]}")
+        if character == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip() for part in parts]

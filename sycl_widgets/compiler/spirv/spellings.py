@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import ctypes
 import re
 from typing import NamedTuple
 
+from sycl_widgets.compiler.demangling import demangled
+from sycl_widgets.compiler.lexing import split_at_commas
 from sycl_widgets.compiler.signature import Element
 from sycl_widgets.compiler.spirv import layouts
 
@@ -46,7 +47,7 @@ def listed_types(strings: list[str], symbol: str) -> list[str]:
 
     def listed(prefix: str) -> list[str]:
         found = (text.removeprefix(prefix) for text in strings if text.startswith(prefix))
-        return _split(next(found, ""))[:-1]
+        return split_at_commas(next(found, ""))[:-1]
 
     types = listed(f"kernel_arg_type.{symbol}.")
     qualifiers = listed(f"kernel_arg_type_qual.{symbol}.") or [""] * len(types)
@@ -55,33 +56,7 @@ def listed_types(strings: list[str], symbol: str) -> list[str]:
 
 def name_and_types(symbol: str) -> tuple[str, list[str]]:
     """The name that a user would call an entry point, and the types that its symbol spells."""
-    text = _demangled(symbol).removeprefix("typeinfo name for ").removeprefix("void ")
+    text = demangled(symbol).removeprefix("typeinfo name for ").removeprefix("void ")
     function = re.fullmatch(r"([^(]*)\((.*)\)", text)
-    name, types = (function[1], _split(function[2])) if function else (text, [])
+    name, types = (function[1], split_at_commas(function[2])) if function else (text, [])
     return re.sub(r"[^\w:]+", "_", name.replace(SYCL_PREFIX, "").rstrip("> ")), types
-
-
-def _demangled(symbol: str) -> str:
-    if not symbol.startswith("_Z"):
-        return symbol
-    library = ctypes.CDLL("libstdc++.so.6")
-    demangle = library["__cxa_demangle"]
-    demangle.restype = ctypes.POINTER(ctypes.c_char)
-    found = demangle(symbol.encode(), None, None, None)
-    if not found:
-        return symbol
-    text = ctypes.string_at(found).decode(errors="replace")
-    library.free(found)
-    return text
-
-
-def _split(text: str) -> list[str]:
-    """At the commas outside brackets."""
-    parts, depth = [""], 0
-    for letter in text:
-        depth += (letter in "<(") - (letter in ">)")
-        if letter == "," and not depth:
-            parts.append("")
-        else:
-            parts[-1] += letter
-    return [part.strip() for part in parts]
