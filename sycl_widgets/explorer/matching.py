@@ -2,21 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from sycl_widgets import hardware
 from sycl_widgets.errors import DeviceNotFoundError, PartitionError
 from sycl_widgets.hardware import Device, DeviceGroup, SplitPlan
-from sycl_widgets.hardware.splitting import next_level
-from sycl_widgets.selectors import Split, Step, match, parse
+from sycl_widgets.hardware.splitting import next_level, preview
+from sycl_widgets.selectors import Step, match, parse
 from sycl_widgets.views.rows import sizes_phrase
 from sycl_widgets.views.units import counted
-
-
-def preview(device: Device, split: Split) -> SplitPlan:
-    amounts = {"counts": split.sizes, "affinity": split.domain}
-    amount: Any = amounts[split.kind] if split.kind in amounts else split.sizes[0]
-    return device.preview_partition(**{split.kind: amount})
 
 
 def match_selector(selector: str, flat: bool) -> dict[str, object]:

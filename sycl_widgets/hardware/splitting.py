@@ -126,6 +126,11 @@ class Splits:
         return PartitionError(f"cannot split {parent.id} by {request}: {reason}. {listed}")
 
 
+def preview(device: Device, split: Split) -> SplitPlan:
+    """`Device.preview_partition` for a split that a selector has spelled."""
+    return device._splits.plan(split)
+
+
 def next_level(device: Device) -> tuple[Device, ...]:
     """The children that a dot numbers."""
     return device._splits.along(NEXT_LEVEL.domain)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device, devices
+from sycl_widgets.hardware.splitting import preview
 from sycl_widgets.selectors import NEXT_LEVEL, parse
 
 
@@ -62,9 +62,7 @@ def _continue_path(typed: str) -> list[str]:
         return [f"{finished}/{split}" for split in _splits(Device(finished))]
     parent, _, _ = finished.rpartition("/")
     split = parse(f"{finished}/*").path[-1].split
-    value = split.domain or (split.sizes if split.kind == "counts" else split.sizes[0])
-    request: dict[str, Any] = {split.kind: value}
-    children = Device(parent).preview_partition(**request).counts
+    children = preview(Device(parent), split).counts
     return [f"{finished}/{child}" for child in (*range(len(children)), "*")]
 
 
