@@ -72,6 +72,7 @@ def _toolchain() -> str:
     digest = hashlib.sha256(runtime_versions().encode())
     for path in [
         *sorted(Path(__file__).parent.rglob("*.py")),
+        *sorted(Path(__file__).parent.with_name("spirv").glob("*.py")),
         *sorted(DEVICE_HEADERS.rglob("*.h*")),
     ]:
         digest.update(path.read_bytes())

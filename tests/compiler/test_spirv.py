@@ -15,9 +15,9 @@ from sycl_widgets.compiler import front_end, jobs, opencl_front_end
 from sycl_widgets.compiler.build import build
 from sycl_widgets.compiler.source import make_source
 from sycl_widgets.compiler.spirv import load_spirv
-from sycl_widgets.compiler.spirv.binary import Instruction, parse
-from sycl_widgets.compiler.spirv.codes import Capability, Op
 from sycl_widgets.compiler.worker import Worker
+from sycl_widgets.spirv.binary import Instruction, parse
+from sycl_widgets.spirv.codes import Capability, Op
 
 SYCL = """
 SYCL_KERNEL void shift(sycl::id<1> i, unsigned by, sw::view<unsigned> x) {

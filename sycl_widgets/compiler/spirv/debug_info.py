@@ -7,9 +7,9 @@ from enum import IntEnum
 
 from sycl_widgets.compiler.signature import Element
 from sycl_widgets.compiler.spirv import layouts
-from sycl_widgets.compiler.spirv.binary import Module
-from sycl_widgets.compiler.spirv.codes import Op
 from sycl_widgets.compiler.spirv.spellings import Declared
+from sycl_widgets.spirv.binary import Binary
+from sycl_widgets.spirv.codes import Op
 
 _KINDS = {2: "b", 3: "f", 4: "i", 5: "i", 6: "u", 7: "u"}
 _CONST = 0
@@ -31,7 +31,7 @@ class _Debug(IntEnum):
 
 
 class DebugInfo:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Binary) -> None:
         self._module = module
         sets = module.instruction_sets("OpenCL.DebugInfo.100")
         self._entries = {

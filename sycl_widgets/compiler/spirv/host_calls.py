@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 
 from sycl_widgets.compiler.driver_log import lacking
-from sycl_widgets.compiler.spirv.binary import Module
-from sycl_widgets.compiler.spirv.codes import Decoration, Op
 from sycl_widgets.errors import CompileError
+from sycl_widgets.spirv.binary import Binary
+from sycl_widgets.spirv.codes import Decoration, Op
 
 _IMPORTED = 1
 # The names of a driver's own functions start with an underscore.
 _C_LIBRARY = re.compile(r"(?!sw_)[a-z]\w*|_[eE]xit|__assert\w*")
 
 
-def refuse_host_calls(module: Module) -> None:
+def refuse_host_calls(module: Binary) -> None:
     imported = [
         note.text(2)
         for note in module.declared(Op.DECORATE)

@@ -10,9 +10,9 @@ import json
 from dataclasses import asdict, replace
 
 from sycl_widgets.compiler.signature import Image, Parameter, Signature
-from sycl_widgets.compiler.spirv.binary import Instruction, Module, Unreadable, parse, text_operands
-from sycl_widgets.compiler.spirv.codes import Op
 from sycl_widgets.compiler.spirv.host_calls import refuse_host_calls
+from sycl_widgets.spirv.binary import Binary, Instruction, Unreadable, parse, text_operands
+from sycl_widgets.spirv.codes import Op
 
 _MARK = "sycl_widgets:"
 _FORMAT = 1  # goes up when Signature changes, or how arguments are packed, or the report
@@ -30,7 +30,7 @@ def labelled(image: Image) -> Image:
     return replace(image, code=bytes(_with_label(module, described)))
 
 
-def _with_label(module: Module, described: str) -> Module:
+def _with_label(module: Binary, described: str) -> Binary:
     text = f"{_FORMAT} {_checksum(module, described)} {described}"
     strings = [
         Instruction(Op.STRING, (result, *text_operands(_MARK + text[start : start + _PIECE])))
@@ -42,7 +42,7 @@ def _with_label(module: Module, described: str) -> Module:
     return module.rewritten(instructions, module.bound + len(strings))
 
 
-def read_label(module: Module) -> Image | None:
+def read_label(module: Binary) -> Image | None:
     """The image that `labelled` gave, or None for anyone else's module."""
     strings = [i for i in module.declared(Op.STRING) if i.text(1).startswith(_MARK)]
     if not strings:
@@ -63,5 +63,5 @@ def read_label(module: Module) -> Image | None:
     return Image(bytes(module), tuple(Signature(**kernel) for kernel in kernels), tuple(aspects))
 
 
-def _checksum(module: Module, described: str) -> str:
+def _checksum(module: Binary, described: str) -> str:
     return hashlib.sha256(bytes(module) + described.encode()).hexdigest()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sycl_widgets.compiler.signature import Element
-from sycl_widgets.compiler.spirv.binary import Module
-from sycl_widgets.compiler.spirv.codes import Decoration, Op
+from sycl_widgets.spirv.binary import Binary
+from sycl_widgets.spirv.codes import Decoration, Op
 
 POINTERS = (Op.TYPE_POINTER, Op.TYPE_UNTYPED_POINTER)
 
@@ -52,7 +52,7 @@ def _sized(element: Element) -> Element:
     return element
 
 
-def element_of(module: Module, kind: int) -> Element:
+def element_of(module: Binary, kind: int) -> Element:
     op, (_, *details) = module.definitions[kind]
     if op in (Op.TYPE_INT, Op.TYPE_FLOAT):
         return number("i" if op == Op.TYPE_INT else "f", details[0])

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 from sycl_widgets.compiler.signature import Build, Image, Signature
 from sycl_widgets.compiler.spirv import pruning
-from sycl_widgets.compiler.spirv.binary import Module, Unreadable, parse
-from sycl_widgets.compiler.spirv.codes import Op
 from sycl_widgets.compiler.spirv.label import labelled, read_label
 from sycl_widgets.compiler.spirv.layouts import Unpassable
 from sycl_widgets.compiler.spirv.printf import redirect_printf
 from sycl_widgets.compiler.spirv.reflection import Reflection
 from sycl_widgets.compiler.spirv.soundness import require_sound
 from sycl_widgets.errors import CompileError
+from sycl_widgets.spirv.binary import Binary, Unreadable, parse
+from sycl_widgets.spirv.codes import Op
 
 _KERNEL_MODEL = 6
 _PHYSICAL_64 = 2
@@ -36,7 +36,7 @@ def load_spirv(code: bytes, name: str) -> Build:
         ) from None
 
 
-def _load_foreign(module: Module) -> Build:
+def _load_foreign(module: Binary) -> Build:
     require_sound(module)
     reflection = Reflection(module)
     kernels: dict[int, Signature] = {}
@@ -69,7 +69,7 @@ def _load_foreign(module: Module) -> Build:
     return Build(tuple(map(labelled, images)), warnings=warnings)
 
 
-def _entry_points(module: Module) -> list[tuple[int, str]]:
+def _entry_points(module: Binary) -> list[tuple[int, str]]:
     entries = module.declared(Op.ENTRY_POINT)
     found = [(i.operands[1], i.text(2)) for i in entries if i.operands[0] == _KERNEL_MODEL]
     if entries and not found:
@@ -92,7 +92,7 @@ def _entry_points(module: Module) -> list[tuple[int, str]]:
     return found
 
 
-def _by_needs(module: Module, kernels: dict[int, Signature]) -> list[list[int]]:
+def _by_needs(module: Binary, kernels: dict[int, Signature]) -> list[list[int]]:
     groups = defaultdict(list)
     variables: defaultdict[object, set[int]] = defaultdict(set)
     for function, kernel in kernels.items():

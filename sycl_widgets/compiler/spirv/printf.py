@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sycl_widgets import reports
-from sycl_widgets.compiler.spirv import codes
-from sycl_widgets.compiler.spirv.binary import Instruction, Module
-from sycl_widgets.compiler.spirv.codes import Capability, Op, Storage
 from sycl_widgets.compiler.spirv.writer import Writer
+from sycl_widgets.spirv import codes
+from sycl_widgets.spirv.binary import Binary, Instruction
+from sycl_widgets.spirv.codes import Capability, Op, Storage
 
 _COUNTER_AT = 4
 _ROOM = reports.SIZE - reports.PRINTED_AT
@@ -22,7 +22,7 @@ _VOLATILE, _ALIGNED = 1, 2
 _DEVICE_SCOPE, _RELAXED = 1, 0
 
 
-def redirect_printf(module: Module) -> tuple[Module, set[int]]:
+def redirect_printf(module: Binary) -> tuple[Binary, set[int]]:
     """The module with no printf left, and the functions that now take the report."""
     sets = module.instruction_sets("OpenCL.std")
     calls = {
@@ -41,7 +41,7 @@ def redirect_printf(module: Module) -> tuple[Module, set[int]]:
     return writer.finish(), printing
 
 
-def _leading_to(module: Module, calls: set[Instruction]) -> set[int]:
+def _leading_to(module: Binary, calls: set[Instruction]) -> set[int]:
     found = {target for target, part in module.functions.items() if not calls.isdisjoint(part)}
     callees = {
         target: {i.operands[2] for i in part if i.op == Op.FUNCTION_CALL}
@@ -80,7 +80,7 @@ def _with_report(
     return [i for i in changed if i.result not in widened or mentions[i.operands[1]] > 1]
 
 
-def _before_widening(module: Module, value: int) -> int:
+def _before_widening(module: Binary, value: int) -> int:
     """C passes a float to printf as a double, which would ask fp64 of the device."""
     op, operands = module.definitions[value]
     if op == Op.F_CONVERT and module.definitions[operands[0]].operands[1:] == (64,):

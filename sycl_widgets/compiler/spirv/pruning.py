@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 
-from sycl_widgets.compiler.spirv import codes
-from sycl_widgets.compiler.spirv.binary import Instruction, Module, text_operands
-from sycl_widgets.compiler.spirv.codes import Capability, Decoration, Op, Storage
+from sycl_widgets.spirv import codes
+from sycl_widgets.spirv.binary import Binary, Instruction, text_operands
+from sycl_widgets.spirv.codes import Capability, Decoration, Op, Storage
 
 _OF_DOUBLES = {Capability.FLOAT64, Capability.ATOMIC_FLOAT64_ADD, Capability.ATOMIC_FLOAT64_MIN_MAX}
 _REMOVABLE = {
@@ -16,7 +16,7 @@ _REMOVABLE = {
 }
 
 
-def without_debug_info(module: Module) -> Module:
+def without_debug_info(module: Binary) -> Binary:
     """It mentions every type and function, and so would keep them all."""
     sets = module.instruction_sets("DebugInfo", "SPIRV.debug", "NonSemantic.")
     return module.rewritten(
@@ -28,7 +28,7 @@ def without_debug_info(module: Module) -> Module:
     )
 
 
-def reach(module: Module, roots: Iterable[int]) -> set[int]:
+def reach(module: Binary, roots: Iterable[int]) -> set[int]:
     """The functions, variables, constants and types that these ids need, themselves included."""
     outer = {i.result: [i] for i in module.head} | module.functions
     found: set[int] = set()
@@ -45,7 +45,7 @@ def reach(module: Module, roots: Iterable[int]) -> set[int]:
     return found
 
 
-def aspects(module: Module, reached: Collection[int]) -> tuple[str, ...]:
+def aspects(module: Binary, reached: Collection[int]) -> tuple[str, ...]:
     """What a device needs for that part of a module. Merely to store halves needs nothing."""
     halves = {i.result for i in module.declared(Op.TYPE_FLOAT) if i.operands[1] == 16}
     halves |= {i.result for i in module.declared(Op.TYPE_VECTOR) if i.operands[1] in halves}
@@ -57,7 +57,7 @@ def aspects(module: Module, reached: Collection[int]) -> tuple[str, ...]:
     return tuple(aspect for aspect, is_needed in needs.items() if is_needed)
 
 
-def shared_state(module: Module, reached: Collection[int]) -> set[int]:
+def shared_state(module: Binary, reached: Collection[int]) -> set[int]:
     """The variables among these that keep their values from one launch to the next."""
     return {
         variable
@@ -68,7 +68,7 @@ def shared_state(module: Module, reached: Collection[int]) -> set[int]:
     }
 
 
-def prune(module: Module, kernels: Collection[int]) -> Module:
+def prune(module: Binary, kernels: Collection[int]) -> Binary:
     known = _REMOVABLE | codes.NO_RESULT
     unknown = [word for i in module.head if i.op not in known for word in i.ids]
     reached = reach(module, [*kernels, *unknown])
@@ -80,7 +80,7 @@ def prune(module: Module, kernels: Collection[int]) -> Module:
     return module.rewritten([*head, *body])
 
 
-def _head(module: Module, kernels: Collection[int], kept: set[int]) -> Iterator[Instruction]:
+def _head(module: Binary, kernels: Collection[int], kept: set[int]) -> Iterator[Instruction]:
     widths = _widths(module, kept)
     for instruction in module.head:
         op, operands = instruction
@@ -104,5 +104,5 @@ def _head(module: Module, kernels: Collection[int], kept: set[int]) -> Iterator[
             yield instruction
 
 
-def _widths(module: Module, reached: Collection[int]) -> set[int]:
+def _widths(module: Binary, reached: Collection[int]) -> set[int]:
     return {i.operands[1] for i in module.declared(Op.TYPE_FLOAT) if i.result in reached}

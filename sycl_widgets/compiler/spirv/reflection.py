@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from sycl_widgets.compiler.signature import Element, Parameter, Signature
 from sycl_widgets.compiler.spirv import layouts, spellings
-from sycl_widgets.compiler.spirv.binary import Instruction, Module
-from sycl_widgets.compiler.spirv.codes import Attribute, Decoration, Mode, Op, Storage
 from sycl_widgets.compiler.spirv.debug_info import DebugInfo
 from sycl_widgets.compiler.spirv.spellings import Declared
+from sycl_widgets.spirv.binary import Binary, Instruction
+from sycl_widgets.spirv.codes import Attribute, Decoration, Mode, Op, Storage
 
 _SPACES: dict[int, str] = {Storage.CONSTANT: "constant", Storage.LOCAL: "local"}
 
 
 class Reflection:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Binary) -> None:
         self._module = module
         self._debug_info = DebugInfo(module)
         self._strings = [instruction.text(1) for instruction in module.declared(Op.STRING)]

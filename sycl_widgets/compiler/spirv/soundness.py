@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sycl_widgets.compiler.spirv import codes
-from sycl_widgets.compiler.spirv.binary import Instruction, Module, Unreadable
-from sycl_widgets.compiler.spirv.codes import Op
+from sycl_widgets.spirv import codes
+from sycl_widgets.spirv.binary import Binary, Instruction, Unreadable
+from sycl_widgets.spirv.codes import Op
 
 _NEWEST_VERSION = 0x10600
 _LARGEST_BOUND = 1 << 22
@@ -24,7 +24,7 @@ _UNDERSTOOD = {
 }
 
 
-def require_sound(module: Module) -> None:
+def require_sound(module: Binary) -> None:
     if not 0x10000 <= module.header[1] <= _NEWEST_VERSION:
         raise Unreadable("is damaged, or of a version of SPIR-V after 1.6")
     understood = [i for i in module if i.op in _UNDERSTOOD]

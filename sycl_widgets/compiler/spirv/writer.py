@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sycl_widgets.compiler.spirv.binary import Instruction, Module
-from sycl_widgets.compiler.spirv.codes import Capability, Op
+from sycl_widgets.spirv.binary import Binary, Instruction
+from sycl_widgets.spirv.codes import Capability, Op
 
 
 class Writer:
     """Gives `module`'s head, then what is put in `code`, then the functions written here."""
 
-    def __init__(self, module: Module, capabilities: Sequence[Capability]) -> None:
+    def __init__(self, module: Binary, capabilities: Sequence[Capability]) -> None:
         self.module = module
         self.code: list[Instruction] = []
         self.block = 0  # the label of the one being written
@@ -26,7 +26,7 @@ class Writer:
             if Op.TYPE_VOID <= op <= Op.TYPE_FUNCTION
         }
 
-    def finish(self) -> Module:
+    def finish(self) -> Binary:
         return self.module.rewritten([*self._head, *self.code, *self._written], self._next_id)
 
     def new_id(self) -> int:

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from sycl_widgets.compiler.spirv import codes
-from sycl_widgets.compiler.spirv.codes import Op
+from sycl_widgets.spirv import codes
+from sycl_widgets.spirv.codes import Op
 
 _HEADER_WORDS = 5
 
@@ -49,7 +49,7 @@ def text_operands(text: str) -> tuple[int, ...]:
     return struct.unpack(f"<{len(data) // 4 + 1}I", data + bytes(4 - len(data) % 4))
 
 
-class Module:
+class Binary:
     """Never changed once made. `head` is all that comes before the first function."""
 
     def __init__(self, header: Sequence[int], instructions: Iterable[Instruction]) -> None:
@@ -78,8 +78,8 @@ class Module:
         """The lowest id that is free."""
         return self.header[3]
 
-    def rewritten(self, instructions: Iterable[Instruction], bound: int = 0) -> Module:
-        return Module((*self.header[:3], bound or self.bound, 0), instructions)
+    def rewritten(self, instructions: Iterable[Instruction], bound: int = 0) -> Binary:
+        return Binary((*self.header[:3], bound or self.bound, 0), instructions)
 
     def declared(self, op: Op) -> list[Instruction]:
         return [instruction for instruction in self.head if instruction.op == op]
@@ -127,7 +127,7 @@ class Module:
         return {i.operands[0] for i in imports if any(word in i.text(1) for word in words)}
 
 
-def parse(code: bytes) -> Module:
+def parse(code: bytes) -> Binary:
     magic = struct.pack("<I", codes.MAGIC)
     if not code:
         raise Unreadable("is empty")
@@ -141,7 +141,7 @@ def parse(code: bytes) -> Module:
     words = array("I", code)
     if code[:4] != magic:
         words.byteswap()
-    module = Module(words[:_HEADER_WORDS], _instructions(words))
+    module = Binary(words[:_HEADER_WORDS], _instructions(words))
     if any(function[-1].op != Op.FUNCTION_END for function in module.functions.values()):
         raise Unreadable("is cut short or damaged: a function in it has no end")
     return module
