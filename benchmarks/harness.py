@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sycl_widgets.views.units import readable_seconds
+from sycl_widgets.presentation.units import readable_seconds
 
 Samples = list[float]
 

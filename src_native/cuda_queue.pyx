@@ -29,7 +29,7 @@ cdef double IDLE_SECONDS = 500e-6
 
 @cython.final
 @cython.no_gc
-cdef class Module:
+cdef class LoadedCode:
     cdef CudaContext context
     cdef Handle handle
 
@@ -40,7 +40,7 @@ cdef class Module:
 
 @cython.final
 cdef class CudaEntry(Entry):
-    cdef Module module
+    cdef LoadedCode module
     cdef Handle function
     cdef size_t granted_local_bytes
 
@@ -130,7 +130,7 @@ cdef class CudaQueue(Queue):
         return self.context.transfer(target, source, size, False)
 
     def load(self, bytes code, names):
-        cdef Module module = Module()
+        cdef LoadedCode module = LoadedCode()
         cdef const char *image = code
         cdef int status
         module.context = self.context
@@ -140,7 +140,7 @@ cdef class CudaQueue(Queue):
         self.context.check(status, "load a kernel")
         return [self.find_entry(module, name.encode()) for name in names]
 
-    cdef CudaEntry find_entry(self, Module module, const char *name):
+    cdef CudaEntry find_entry(self, LoadedCode module, const char *name):
         cdef CudaEntry entry = CudaEntry()
         cdef int status
         with nogil:

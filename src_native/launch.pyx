@@ -11,17 +11,17 @@ from sycl_widgets._native.queue cimport Geometry
 from functools import partial
 
 from sycl_widgets.errors import brief_traceback
-from sycl_widgets.selection import active
+from sycl_widgets.selection import active, current
 
-cdef object override_variable = active._override
-cdef dict selection_state = vars(active)
+cdef object override_variable = current.override
+cdef list process_wide = current.process_wide
 cdef tuple MISTAKES = (TypeError, ValueError, OverflowError)
 
 
 cdef inline active_device():
     """As `sw.active_device`. Calling that would be a third of what we add to a GPU's launch."""
     override = get_value(override_variable)
-    device = selection_state["_active"] if override is None else (<tuple>override)[0]
+    device = process_wide[0] if override is None else (<tuple>override)[0]
     return active.active_device() if device is None else device
 
 

@@ -28,14 +28,14 @@ def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]
 def list_devices(arguments: argparse.Namespace) -> int:
     import json
 
-    from sycl_widgets import views
+    from sycl_widgets import presentation
     from sycl_widgets.hardware import Device, devices
 
     is_empty = not devices(arguments.selector)
     if is_empty and not arguments.json:
         Device(arguments.selector)  # Raises, with a list of what there is.
-    tree = views.describe_tree(arguments.selector, flat=arguments.flat)
-    print(json.dumps(tree, indent=2) if arguments.json else views.text_tree(tree))
+    tree = presentation.describe_tree(arguments.selector, flat=arguments.flat)
+    print(json.dumps(tree, indent=2) if arguments.json else presentation.text_tree(tree))
     return int(is_empty)
 
 

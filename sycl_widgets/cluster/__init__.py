@@ -22,7 +22,7 @@ def devices(client: Any, *, timeout: float = 10) -> Overview:
     answered within `timeout` seconds is shown as busy.
     """
     survey = Survey(client, timeout)
-    return Overview(survey.ask("report", {id: [] for id in survey.ids}).values())
+    return Overview(survey.ask("inventory", {id: [] for id in survey.ids}).values())
 
 
 def assign(client: Any, selector: str | Device | DeviceGroup, *, timeout: float = 10) -> Overview:
@@ -34,7 +34,7 @@ def assign(client: Any, selector: str | Device | DeviceGroup, *, timeout: float 
     selectors = _as_text(selector)
     asked = repr(selectors[0]) if len(selectors) == 1 else "this group"
     survey = Survey(client, timeout)
-    engines = survey.ask("report", dict.fromkeys(survey.ids, selectors))
+    engines = survey.ask("inventory", dict.fromkeys(survey.ids, selectors))
     chosen = assignment.choose(engines.values())
     engines |= survey.ask("take", chosen)
     done = [id for id in chosen if engines[id].state == "ready"]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sycl_widgets.cluster.matching import share_out
 from sycl_widgets.cluster.overview import by_host, engines_phrase
 from sycl_widgets.cluster.survey import Engine
-from sycl_widgets.views.units import counted
+from sycl_widgets.wording import counted
 
 
 def choose(engines: Iterable[Engine]) -> dict[int, str]:
@@ -26,14 +26,14 @@ def choose(engines: Iterable[Engine]) -> dict[int, str]:
 def _offered(engine: Engine) -> dict[str, str]:
     """Ids by hardware. Where two back ends show the same hardware, the better one counts."""
     ids: dict[str, str] = {}
-    if engine.state == "ready" and engine.report:
-        for offer in engine.report["offers"]:
+    if engine.state == "ready" and engine.inventory:
+        for offer in engine.inventory["offers"]:
             ids.setdefault(offer["hardware"], offer["id"])
     return ids
 
 
 def _held(engine: Engine) -> str | None:
-    holds = engine.report and engine.report["holds"]
+    holds = engine.inventory and engine.inventory["holds"]
     return holds["hardware"] if holds else None
 
 
@@ -56,7 +56,7 @@ def left_out(engines: Sequence[Engine], asked: str) -> Iterator[str]:
     by_reason: dict[str, list[int]] = {}
     for engine in engines:
         if engine.state == "ready":
-            refusal = engine.report and engine.report["refusal"]
+            refusal = engine.inventory and engine.inventory["refusal"]
             reason = refusal or f"nothing there matches {asked}"
         else:
             reason = f"{engine.state} ({engine.problem})"

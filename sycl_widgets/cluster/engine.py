@@ -9,7 +9,7 @@ from IPython.core.getipython import get_ipython
 
 from sycl_widgets import hardware, selection
 from sycl_widgets.hardware import Device
-from sycl_widgets.views import TreeDescription, describe_tree
+from sycl_widgets.presentation import TreeDescription, describe_tree
 
 
 class Offer(TypedDict):
@@ -17,7 +17,7 @@ class Offer(TypedDict):
     hardware: str  # equal on two engines of a host just when it is the same device
 
 
-class Report(TypedDict):
+class Inventory(TypedDict):
     tree: TreeDescription
     roots: list[str]  # the hardware of each
     holds: Offer | None
@@ -25,7 +25,7 @@ class Report(TypedDict):
     refusal: str  # why there are no offers
 
 
-def report(selectors: list[str]) -> Report:
+def inventory(selectors: list[str]) -> Inventory:
     """This engine's devices, and which of them could be its device under these selectors."""
     matches: list[Device] = []
     refusal = ""
@@ -47,13 +47,13 @@ def report(selectors: list[str]) -> Report:
     }
 
 
-def take(id: str) -> Report:
+def take(id: str) -> Inventory:
     """Select a device, and load the extension so that `%px` cells wait for their kernels."""
     shell = get_ipython()
     if shell is not None and shell.extension_manager is not None:
         shell.extension_manager.load_extension("sycl_widgets")
     selection.switch_to(Device(id))
-    return report([])
+    return inventory([])
 
 
 def _offer(device: Device) -> Offer:

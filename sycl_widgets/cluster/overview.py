@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from sycl_widgets.cluster.survey import Engine
-from sycl_widgets.views import TreeDescription, html_tree, markup, text_tree
-from sycl_widgets.views.description import DeviceNode
-from sycl_widgets.views.units import counted
+from sycl_widgets.presentation import TreeDescription, html_tree, markup, text_tree
+from sycl_widgets.presentation.description import DeviceNode
+from sycl_widgets.wording import counted, plural
 
 _MOST_SLICES = 32
 _NO_ENGINES = "This cluster has no engines yet. client.wait_for_engines(n) waits for them."
@@ -64,7 +64,7 @@ def engines_phrase(ids: Sequence[int]) -> str:
         else:
             runs.append([id])
     words = (f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs)
-    return f"engine{'s' * (len(ids) != 1)} {', '.join(words)}"
+    return f"{plural(len(ids), 'engine')} {', '.join(words)}"
 
 
 def _heading(host: str | None, engines: Sequence[Engine]) -> str:
@@ -88,14 +88,14 @@ def _trees(engines: Iterable[Engine]) -> Iterator[tuple[TreeDescription, dict[st
     """One tree for each set of devices that a host's engines see, and who holds what in it."""
     seen: dict[object, tuple[TreeDescription, dict[str, list[int]]]] = {}
     for engine in engines:
-        if engine.report is None:
+        if engine.inventory is None:
             continue
-        roots = _roots(engine.report["tree"])
-        key = (*engine.report["roots"], *(root["id"] for root in roots))
+        roots = _roots(engine.inventory["tree"])
+        key = (*engine.inventory["roots"], *(root["id"] for root in roots))
         if key in seen:
             _merge(_roots(seen[key][0]), roots)
         else:
-            seen[key] = copy.deepcopy(engine.report["tree"]), {}
+            seen[key] = copy.deepcopy(engine.inventory["tree"]), {}
         if engine.device:
             seen[key][1].setdefault(engine.device, []).append(engine.id)
     for tree, holders in seen.values():

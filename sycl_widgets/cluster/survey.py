@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sycl_widgets.errors import SyclError
 
 if TYPE_CHECKING:
-    from sycl_widgets.cluster.engine import Report
+    from sycl_widgets.cluster.engine import Inventory
 
 State = Literal["ready", "busy", "dead", "no package", "failed"]
 
@@ -28,12 +28,12 @@ class Engine:
     state: State = "ready"
     host: str | None = None
     problem: str = ""
-    report: Report | None = None  # the last that it gave
+    inventory: Inventory | None = None  # the last that it gave
 
     @property
     def device(self) -> str | None:
         """The id of its active device on its own host; of a busy engine, as last seen."""
-        holds = self.report and self.report["holds"]
+        holds = self.inventory and self.inventory["holds"]
         return holds["id"] if holds else None
 
     def __repr__(self) -> str:
@@ -100,7 +100,7 @@ class Survey:
         if not call.ready():
             return replace(known, state="busy", problem=f"no answer within {self._timeout:g} s")
         try:
-            return Engine(id, "ready", known.host, report=call.get())
+            return Engine(id, "ready", known.host, inventory=call.get())
         except self._ipyparallel.error.RemoteError as error:
             if error.ename == "ModuleNotFoundError" and "'sycl_widgets" in error.evalue:
                 return Engine(id, "no package", known.host, "pip install sycl_widgets there")

@@ -8,22 +8,22 @@ from sycl_widgets import backends, selection
 from sycl_widgets.backends import inheritance, libraries
 from sycl_widgets.doctor import visibility
 from sycl_widgets.doctor.drivers import check_drivers
-from sycl_widgets.doctor.findings import Finding, Report
+from sycl_widgets.doctor.findings import Diagnosis, Finding
 from sycl_widgets.doctor.gpus import check_gpus
 from sycl_widgets.doctor.headers import check_headers
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device, devices
 from sycl_widgets.hardware.tables import device_table
-from sycl_widgets.selection.unrestricted import Sighting, Survey, survey
+from sycl_widgets.selection.unrestricted import FreshListing, Sighting, list_afresh
 
 
-def examine() -> Report:
+def examine() -> Diagnosis:
     """Look from the PCI bus up to the compiler for what keeps a device from running kernels."""
     try:
         libraries.load_runtime()
     except SyclError as error:
         cause, _, cure = str(error).rpartition(". ")
-        return Report(["Runtime: not loaded"], [Finding(f"{cause}.", cure)])
+        return Diagnosis(["Runtime: not loaded"], [Finding(f"{cause}.", cure)])
 
     roots: Sequence[Device] = ()
     runtime_error = None
@@ -32,10 +32,10 @@ def examine() -> Report:
     except SyclError as error:
         runtime_error = str(error)
     listed = [Sighting.of(device) for device in roots]
-    fresh = survey() or Survey(listed, listed)
+    fresh = list_afresh() or FreshListing(listed, listed)
     expected = fresh.roots
     if inheritance.start().restrictions[inheritance.SELECTOR_VARIABLE] is not None:
-        expected = (survey(keep_selector=True) or Survey(listed, listed)).roots
+        expected = (list_afresh(keep_selector=True) or FreshListing(listed, listed)).roots
 
     findings = [
         *visibility.check_selector(expected, runtime_error, fresh),
@@ -55,7 +55,7 @@ def examine() -> Report:
                 "SSE4.2; with OCL_ICD_ENABLE_TRACE=1 set, the loader says why it drops a driver.",
             )
         )
-    return Report(_summary(roots), findings)
+    return Diagnosis(_summary(roots), findings)
 
 
 def _check_listing() -> Iterator[Finding]:

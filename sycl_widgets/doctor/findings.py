@@ -5,6 +5,8 @@ from __future__ import annotations
 import textwrap
 from typing import NamedTuple
 
+from sycl_widgets.wording import counted
+
 
 class Finding(NamedTuple):
     """Something that keeps a device away or stops its kernels, and the step that mends it."""
@@ -20,7 +22,7 @@ class Finding(NamedTuple):
         return f"{label}{cause}\n  Cure:  {self.cure}"
 
 
-class Report(NamedTuple):
+class Diagnosis(NamedTuple):
     """The state of the installation in a few lines, and all findings."""
 
     summary: list[str]
@@ -31,7 +33,6 @@ class Report(NamedTuple):
         return [finding for finding in self.findings if finding.is_problem]
 
     def __str__(self) -> str:
-        count = len(self.problems)
-        verdict = f"{count or 'No'} problem{'s' * (count != 1)} found."
+        verdict = f"{counted(len(self.problems), 'problem', zero='No')} found."
         findings = sorted(self.findings, key=lambda finding: not finding.is_problem)
         return "\n\n".join(["\n".join(self.summary), *map(str, findings), verdict])

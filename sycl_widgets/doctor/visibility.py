@@ -9,7 +9,7 @@ from sycl_widgets.backends import inheritance
 from sycl_widgets.backends.inheritance import CUDA_VARIABLE, SELECTOR_VARIABLE
 from sycl_widgets.doctor.findings import Finding
 from sycl_widgets.errors import SelectorError
-from sycl_widgets.selection.unrestricted import Sighting, Survey
+from sycl_widgets.selection.unrestricted import FreshListing, Sighting
 from sycl_widgets.selectors import parse
 
 _OTHER_FILTERS = {
@@ -20,7 +20,7 @@ _RESTART = "then restart Jupyter, or the program"
 
 
 def check_selector(
-    expected: Sequence[Sighting], runtime_error: str | None, fresh: Survey
+    expected: Sequence[Sighting], runtime_error: str | None, fresh: FreshListing
 ) -> Iterator[Finding]:
     """`expected` is what a fresh process lists under the selector, and `fresh` without it."""
     restriction = inheritance.start().restrictions[SELECTOR_VARIABLE]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from html import escape
 
-from sycl_widgets.views import TreeDescription, html_tree, text_tree
+from sycl_widgets.presentation import TreeDescription, html_tree, text_tree
 
 _MOST_SLICES = 16
 

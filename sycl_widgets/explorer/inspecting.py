@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from sycl_widgets.hardware import Device
-from sycl_widgets.views import describe_info
-from sycl_widgets.views.info import Fact, Section
-from sycl_widgets.views.rows import full_name
-from sycl_widgets.views.units import counted, readable_bytes
+from sycl_widgets.presentation import describe_info
+from sycl_widgets.presentation.info import Fact, Section
+from sycl_widgets.presentation.rows import full_name
+from sycl_widgets.presentation.units import readable_bytes
+from sycl_widgets.wording import counted
 
 # Each of these lists is compared name by name.
 _FEATURE_LISTS = ("aspects", "extensions")

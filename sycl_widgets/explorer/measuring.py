@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from sycl_widgets import selection
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device
-from sycl_widgets.views import Chart
+from sycl_widgets.presentation import Chart
 
 State = dict[str, object]
 

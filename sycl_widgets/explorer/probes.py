@@ -14,7 +14,7 @@ from sycl_widgets import arrays, kernels
 from sycl_widgets._native.stream import stream_of
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
-from sycl_widgets.views.units import readable_rate, readable_seconds
+from sycl_widgets.presentation.units import readable_rate, readable_seconds
 
 _ARRAY_BYTES = 128 << 20  # two of them, which few caches hold
 _CHAINS = 12  # enough independent multiply-adds to fill a core's pipelines

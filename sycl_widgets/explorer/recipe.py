@@ -5,7 +5,7 @@ from __future__ import annotations
 from sycl_widgets import selection
 from sycl_widgets.explorer.inspecting import heading
 from sycl_widgets.hardware import Device
-from sycl_widgets.views.description import ancestors
+from sycl_widgets.presentation.description import ancestors
 
 
 def recipe_for(device: Device) -> list[dict[str, str]]:

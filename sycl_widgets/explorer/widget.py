@@ -12,14 +12,14 @@ import traitlets
 from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 
-from sycl_widgets import hardware, selection, views
+from sycl_widgets import hardware, presentation, selection
 from sycl_widgets.errors import SyclError
 from sycl_widgets.explorer import bundle, fallback, inspecting, matching, splitting
 from sycl_widgets.explorer.measuring import Measurement
 from sycl_widgets.explorer.recipe import recipe_for
 from sycl_widgets.explorer.reruns import CellWidgets
 from sycl_widgets.hardware import Device, DeviceGroup
-from sycl_widgets.views.rows import Row, empty_message, tree_rows
+from sycl_widgets.presentation.rows import Row, empty_message, tree_rows
 
 # One pair of observers serves them all, and keeps none of them alive.
 _explorers: weakref.WeakSet[Explorer] = weakref.WeakSet()
@@ -71,7 +71,7 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         group = _as_group(traits.pop("group", ()))
         if "value" in traits:
             selection.select(traits.pop("value"))
-        listing = _listing(views.describe_tree(selector, flat))
+        listing = _listing(presentation.describe_tree(selector, flat))
         self._selector = selector
         self._measurement = Measurement()
         self._owns_layout = not isinstance(traits.get("layout"), ipywidgets.Layout)
@@ -123,8 +123,8 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
             selection.select(proposal["value"])
         return _active_id()
 
-    def _describe(self) -> views.TreeDescription:
-        return views.describe_tree(self._selector, self.flat)
+    def _describe(self) -> presentation.TreeDescription:
+        return presentation.describe_tree(self._selector, self.flat)
 
     def _redraw(self) -> None:
         self._listing = _listing(self._describe())
@@ -172,7 +172,7 @@ def _warm_up() -> None:
     kernels.warm_up()
 
 
-def _listing(description: views.TreeDescription) -> dict[str, object]:
+def _listing(description: presentation.TreeDescription) -> dict[str, object]:
     defaults = Row._field_defaults
     rows = [
         {name: value for name, value in row._asdict().items() if value != defaults.get(name)}

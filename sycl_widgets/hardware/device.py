@@ -14,7 +14,7 @@ from sycl_widgets.hardware.lookup import find_best
 from sycl_widgets.hardware.planning import SplitPlan, compute_units, requested_split
 from sycl_widgets.hardware.splitting import Splits
 from sycl_widgets.hardware.tables import device_table_html
-from sycl_widgets.selectors import NEXT_LEVEL, Split, filter_string
+from sycl_widgets.selectors import MAX_DOTS, NEXT_LEVEL, Split, filter_string
 
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
@@ -76,7 +76,7 @@ class Device:
         return self
 
     def _child(self, handle: DeviceHandle, split: Split, number: int) -> Device:
-        dotted = split == NEXT_LEVEL and "/" not in self._id and self._id.count(".") < 2
+        dotted = split == NEXT_LEVEL and "/" not in self._id and self._id.count(".") < MAX_DOTS
         id = f"{self._id}.{number}" if dotted else f"{self._id}/{split}/{number}"
         return self._create(handle, id, self._platform, self)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, overload
 from sycl_widgets.errors import DeviceNotFoundError
 from sycl_widgets.hardware.planning import compute_units
 from sycl_widgets.hardware.tables import device_table, device_table_html
+from sycl_widgets.wording import counted
 
 if TYPE_CHECKING:
     from sycl_widgets.hardware.device import Device
@@ -102,7 +103,7 @@ class DeviceGroup(Sequence["Device"]):
         return DeviceGroup, (self._devices, self._remainder, self._recipe)
 
     def _heading(self) -> str:
-        heading = f"DeviceGroup of {len(self) or 'no'} device{'s' * (len(self) != 1)}"
+        heading = f"DeviceGroup of {counted(len(self), 'device', zero='no')}"
         if self._remainder:
             heading += f", with {compute_units(self._remainder)} left over"
         return heading

@@ -1,4 +1,4 @@
-"""Tells views and adapters of a change: a new split of a device, or a new selection."""
+"""Tells those who asked of a change: a new split of a device, or a new selection."""
 
 from __future__ import annotations
 

@@ -11,6 +11,7 @@ from typing import NamedTuple, SupportsIndex
 from sycl_widgets.backends.interface import SplitOffers
 from sycl_widgets.errors import PartitionError
 from sycl_widgets.selectors import AFFINITY_DOMAINS, MAX_LENGTH, Split, affinity_domain
+from sycl_widgets.wording import counted
 
 
 class SplitPlan(NamedTuple):
@@ -111,7 +112,7 @@ def _check_size(units: int, total: int, offers: SplitOffers) -> None:
 
 
 def compute_units(count: int) -> str:
-    return f"{count} compute unit{'s' * (count != 1)}"
+    return counted(count, "compute unit")
 
 
 def offered_splits(total: int, offers: SplitOffers) -> list[str]:

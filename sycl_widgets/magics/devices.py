@@ -20,7 +20,7 @@ from IPython.core.magic import (
 from IPython.core.magic_arguments import argument, magic_arguments
 from IPython.display import display
 
-from sycl_widgets import selection, views
+from sycl_widgets import presentation, selection
 from sycl_widgets.errors import SelectorError
 from sycl_widgets.hardware import Device, DeviceGroup
 from sycl_widgets.hardware.planning import compute_units
@@ -64,7 +64,7 @@ class DeviceMagics(Magics):
         arguments = parse_line(self.sycl_devices, line)
         selector = _selector(arguments)
         if arguments.text or not hasattr(self.shell, "kernel"):
-            print(views.text_tree(views.describe_tree(selector, flat=arguments.flat)))
+            print(presentation.text_tree(presentation.describe_tree(selector, flat=arguments.flat)))
             return
         from sycl_widgets.explorer import Explorer
 
@@ -161,7 +161,10 @@ class DeviceMagics(Magics):
             %sycl_info gpu:1
         """
         device = self._device(parse_line(self.sycl_info, line))
-        shown = {"text/plain": views.info_text(device), "text/html": views.info_html(device)}
+        shown = {
+            "text/plain": presentation.info_text(device),
+            "text/html": presentation.info_html(device),
+        }
         display(shown, raw=True)
 
     @magic_arguments()

@@ -13,7 +13,7 @@ from IPython.display import DisplayHandle, display
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.timing import Loop, Timing, compare, measure
-from sycl_widgets.views.timings import timing_line, timings_html, timings_text
+from sycl_widgets.presentation.timings import timing_line, timings_html, timings_text
 
 
 class _ShownOnce:

@@ -7,26 +7,20 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from typing import TypeAlias
 
 from sycl_widgets.backends import inheritance
 from sycl_widgets.errors import SyclError, SyclWarning
 from sycl_widgets.hardware import Device
 from sycl_widgets.hardware.observers import Observers
 from sycl_widgets.selection import children
-
-# The innermost `using` device, linked to the blocks around it.
-_Override: TypeAlias = "tuple[Device, _Override] | None"
+from sycl_widgets.selection.current import override, process_wide
 
 _TOO_LATE_TO_INHERIT = (
     "another library listed the devices first, so this process sees only the device that its "
     "parent selected, whole and under a new id. Call sw.devices() before using that library."
 )
 
-_override: ContextVar[_Override] = ContextVar("sycl_widgets.using", default=None)
 _selected: Device | None = None
-_active: Device | None = None  # The selected device, or the default once it has been asked for.
 _started = False
 _observers = Observers("the selection")  # and of the pending click
 observe, notify_observers = _observers.add, _observers.notify
@@ -40,10 +34,10 @@ os.register_at_fork(
 
 def active_device() -> Device:
     """The device that a kernel launched from here runs on."""
-    override = _override.get()
-    if override is not None:
-        return override[0]
-    return _active if _active is not None else _find_active()
+    block = override.get()
+    if block is not None:
+        return block[0]
+    return process_wide[0] or _find_active()
 
 
 def selected() -> Device | None:
@@ -55,8 +49,8 @@ def selected() -> Device | None:
 
 def chosen() -> Device | None:
     """The active device if `select` or `using` chose it, and None if it is merely the default."""
-    override = _override.get()
-    return selected() if override is None else override[0]
+    block = override.get()
+    return selected() if block is None else block[0]
 
 
 def select(device: Device | str | None) -> None:
@@ -80,12 +74,12 @@ class using:
         self._device = Device(device)
 
     def __enter__(self) -> Device:
-        _override.set((self._device, _override.get()))
+        override.set((self._device, override.get()))
         return self._device
 
     def __exit__(self, *exception: object) -> None:
-        override = _override.get()
-        _override.set(override and override[1])
+        block = override.get()
+        override.set(block and block[1])
 
 
 @contextmanager
@@ -101,26 +95,25 @@ def swapped(device: Device) -> Iterator[None]:
 
 def switch_to(device: Device | None) -> None:
     """`select` for a device already found, leaving it to the caller to pass on any caveat."""
-    global _selected, _active
+    global _selected
     with _lock:
         changed = device is not selected()
         children.export(device)
-        _selected = _active = device
+        _selected = process_wide[0] = device
     if changed and _observers.callbacks:
         notify_observers()
 
 
 def _find_active() -> Device:
-    global _active
     with _lock:
         if selected() is None:
-            _active = Device(None)
-        assert _active is not None
-        return _active
+            process_wide[0] = Device(None)
+        assert process_wide[0] is not None
+        return process_wide[0]
 
 
 def _start_on_inherited() -> None:
-    global _started, _selected, _active
+    global _started, _selected
     with _lock:
         if _started:
             return
@@ -129,7 +122,7 @@ def _start_on_inherited() -> None:
             # From here on the selection is this process's own, to change or to reset.
             inheritance.write_variables({**start.undo_narrowing, inheritance.RECORD_VARIABLE: None})
             try:
-                _selected = _active = Device(inherited_id)
+                _selected = process_wide[0] = Device(inherited_id)
             except SyclError as error:
                 message = f"the parent process selected {inherited_id}, but here {error}"
                 warnings.warn(message, SyclWarning, stacklevel=2)

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from sycl_widgets.backends import inheritance
 from sycl_widgets.errors import PartitionError
 from sycl_widgets.hardware import Device
-from sycl_widgets.selectors import NEXT_LEVEL, parse
-
-_MOST_DOTS = 2
+from sycl_widgets.selectors import MAX_DOTS, NEXT_LEVEL, parse
 
 
 class RuntimeName(NamedTuple):
@@ -39,7 +37,7 @@ def nearest_name(device: Device) -> RuntimeName | None:
         return None if selector is None else RuntimeName(selector, device)
 
     above = nearest_name(parent)
-    if above is None or above.device is not parent or above.selector.count(".") >= _MOST_DOTS:
+    if above is None or above.device is not parent or above.selector.count(".") >= MAX_DOTS:
         return above
     number = _number_on_next_level(device, parent)
     return above if number is None else RuntimeName(f"{above.selector}.{number}", device)

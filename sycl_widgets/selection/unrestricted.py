@@ -51,13 +51,13 @@ class Sighting(NamedTuple):
         return self._replace(id=other.id, compute_units=size) == other
 
 
-class Survey(NamedTuple):
+class FreshListing(NamedTuple):
     roots: list[Sighting]
     allowed: list[Sighting]
     """What our starting selector names among them, in the order in which the runtime lists it."""
 
 
-def survey(keep_selector: bool = False) -> Survey | None:
+def list_afresh(keep_selector: bool = False) -> FreshListing | None:
     """What a fresh process sees, or None if it fails."""
     environment = inheritance.environment_with_same_devices()
     restriction = environment.get(inheritance.SELECTOR_VARIABLE, "*:*")
@@ -78,12 +78,12 @@ def survey(keep_selector: bool = False) -> Survey | None:
     # Drivers, and the runtime's tracing, may write to the same stream.
     answer = next(line for line in listing.stdout.splitlines() if line.startswith(b'{"roots"'))
     lists = json.loads(answer)
-    return Survey(**{key: [Sighting(*row) for row in rows] for key, rows in lists.items()})
+    return FreshListing(**{key: [Sighting(*row) for row in rows] for key, rows in lists.items()})
 
 
 def identify_roots() -> dict[Device, str]:
     """Each listed device's id without the restriction. Those that cannot be told are left out."""
-    if (found := survey()) is None:
+    if (found := list_afresh()) is None:
         return {}
     ids: dict[Device, str] = {}
     for backend in {device.backend for device in devices()}:
@@ -115,7 +115,7 @@ def _allowed_by(restriction: str) -> list[Device]:
 
 
 if __name__ == "__main__":
-    seen = Survey(
+    seen = FreshListing(
         [Sighting.of(device) for device in devices()],
         [Sighting.of(device) for device in _allowed_by(sys.argv[1])],
     )

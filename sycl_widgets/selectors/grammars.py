@@ -6,6 +6,7 @@ from sycl_widgets.selectors.syntax import (
     AFFINITY_DOMAINS,
     BACKENDS,
     DEVICE_TYPES,
+    MAX_DOTS,
     SPLIT_KINDS,
     Split,
     Step,
@@ -14,7 +15,6 @@ from sycl_widgets.selectors.syntax import (
 from sycl_widgets.selectors.tokens import Mistake, Tokens
 
 _END_OF_DEVICES = ("", "/")
-_MAX_DOTS = 2
 
 
 def read_oneapi(tokens: Tokens) -> tuple[Term, ...]:
@@ -43,7 +43,7 @@ def _read_oneapi_device(tokens: Tokens, backend: str | None, discard: bool) -> T
         device_type = tokens.word(DEVICE_TYPES, "a number, '*' or a device type")
     children: list[int | None] = []
     while tokens.next.text == ".":
-        if len(children) == _MAX_DOTS:
+        if len(children) == MAX_DOTS:
             raise Mistake(tokens.next, "dots go two levels deep; go on with '/affinity=next/N'")
         tokens.take()
         children.append(tokens.number_or_all("a sub-device number"))

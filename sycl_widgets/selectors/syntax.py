@@ -55,6 +55,7 @@ class Split(NamedTuple):
 
 # What a dot means.
 NEXT_LEVEL = Split("affinity", domain="next_partitionable")
+MAX_DOTS = 2  # as in ONEAPI_DEVICE_SELECTOR
 
 
 class Step(NamedTuple):

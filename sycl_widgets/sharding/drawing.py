@@ -5,9 +5,9 @@ from __future__ import annotations
 from html import escape
 from typing import TYPE_CHECKING
 
+from sycl_widgets.presentation import markup
 from sycl_widgets.sharding.segment import Segment
-from sycl_widgets.views import markup
-from sycl_widgets.views.units import counted
+from sycl_widgets.wording import counted
 
 if TYPE_CHECKING:
     from sycl_widgets.sharding.array import ShardedArray

@@ -13,11 +13,11 @@ pytest.importorskip("cuda.bindings")
 
 NAMES = "result = {d.id: d.name for d in sw.devices() if d.backend == 'cuda'}"
 TOLD = """
-from sycl_widgets import doctor, views
-tree = views.describe_tree()
+from sycl_widgets import doctor, presentation
+tree = presentation.describe_tree()
 try: sw.Device("cuda:0")
 except sw.DeviceNotFoundError as error: refusal = str(error)
-result = [sw.Device().id, views.text_tree(tree), views.html_tree(tree), refusal,
+result = [sw.Device().id, presentation.text_tree(tree), presentation.html_tree(tree), refusal,
           sw.Explorer()._listing["message"], str(doctor.examine())]
 """
 
@@ -82,7 +82,7 @@ def test_a_gpu_that_cannot_be_listed_is_explained_everywhere(code, variables, cu
 
 
 def test_gpus_that_the_user_hid_are_not_complained_of():
-    code = "from sycl_widgets import views; result = views.describe_tree()['notes']"
+    code = "from sycl_widgets import presentation; result = presentation.describe_tree()['notes']"
     assert run(code, CUDA_VISIBLE_DEVICES="") == []
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sycl_widgets.views.units import readable_bytes, readable_rate, readable_seconds
+from sycl_widgets.presentation.units import readable_bytes, readable_rate, readable_seconds
 
 
 @pytest.mark.parametrize(

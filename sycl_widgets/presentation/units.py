@@ -20,11 +20,6 @@ def readable_seconds(seconds: float) -> str:
     return _scaled(seconds * 1e9, 1000, ("ns", "µs", "ms", "s"))
 
 
-def counted(count: int, noun: str) -> str:
-    """``(2, "slice")`` is ``2 slices``."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _scaled(value: float, step: int, units: Sequence[str]) -> str:
     power = 0
     while power < len(units) - 1 and round(value / step**power) >= step:

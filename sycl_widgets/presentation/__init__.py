@@ -4,10 +4,10 @@ Only `description` and `info` touch devices. The drawings are pure functions, so
 what another process or host described.
 """
 
-from sycl_widgets.views.bars import Bar, Chart, html_bars, text_bars
-from sycl_widgets.views.description import TreeDescription, describe_tree
-from sycl_widgets.views.info import describe_info, info_html, info_text
-from sycl_widgets.views.tree import html_tree, text_tree
+from sycl_widgets.presentation.bars import Bar, Chart, html_bars, text_bars
+from sycl_widgets.presentation.description import TreeDescription, describe_tree
+from sycl_widgets.presentation.info import describe_info, info_html, info_text
+from sycl_widgets.presentation.tree import html_tree, text_tree
 
 __all__ = [
     "Bar",

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from sycl_widgets.presentation.description import DeviceNode, PartitionNode, TreeDescription
+from sycl_widgets.presentation.units import readable_bytes
 from sycl_widgets.selectors import NEXT_LEVEL
-from sycl_widgets.views.description import DeviceNode, PartitionNode, TreeDescription
-from sycl_widgets.views.units import counted, readable_bytes
+from sycl_widgets.wording import counted
 
 Span = tuple[float, float]  # start and length, as fractions of the parent's compute units
 

@@ -1,4 +1,4 @@
-from sycl_widgets.views import html_bars, text_bars
+from sycl_widgets.presentation import html_bars, text_bars
 
 
 def chart(*values):

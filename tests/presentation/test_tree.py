@@ -2,7 +2,7 @@ import copy
 
 import pytest
 
-from sycl_widgets.views import html_tree, text_tree
+from sycl_widgets.presentation import html_tree, text_tree
 from tests import simulated_driver
 
 
@@ -10,7 +10,7 @@ from tests import simulated_driver
 def described():
     """Descriptions that came through JSON from another process, as a cluster's would."""
     return simulated_driver.run("""
-        from sycl_widgets.views import describe_tree
+        from sycl_widgets.presentation import describe_tree
         result = {"fresh": describe_tree()}
         result["splits after describing"] = sum(len(d.partitions) for d in sw.devices())
         sw.select("opencl:3/counts=2+4/1/units=2/1")

@@ -9,8 +9,8 @@ from html import escape
 from typing import Any, TypedDict, TypeGuard
 
 from sycl_widgets.hardware import Device, offered_splits
-from sycl_widgets.views import markup
-from sycl_widgets.views.units import readable_bytes, readable_rate
+from sycl_widgets.presentation import markup
+from sycl_widgets.presentation.units import readable_bytes, readable_rate
 
 _TEXT_WIDTH = 100
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 from typing import TypedDict
 
-from sycl_widgets.views import markup
+from sycl_widgets.presentation import markup
 
 _TEXT_WIDTH = 30
 

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
-from sycl_widgets.views import markup
-from sycl_widgets.views.bars import Chart, html_bars, text_bars
-from sycl_widgets.views.units import counted, readable_seconds
+from sycl_widgets.presentation import markup
+from sycl_widgets.presentation.bars import Chart, html_bars, text_bars
+from sycl_widgets.presentation.units import readable_seconds
+from sycl_widgets.wording import counted
 
 if TYPE_CHECKING:
     from sycl_widgets.kernels.timing import Timing

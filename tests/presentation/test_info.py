@@ -1,5 +1,5 @@
 import sycl_widgets as sw
-from sycl_widgets.views import describe_info, info_html, info_text
+from sycl_widgets.presentation import describe_info, info_html, info_text
 from tests import simulated_driver
 
 
@@ -14,7 +14,7 @@ def test_every_answer_of_the_driver_is_shown_once():
 def test_units_and_odd_names():
     texts, html = simulated_driver.run(
         """
-        from sycl_widgets.views import describe_info, info_html
+        from sycl_widgets.presentation import describe_info, info_html
         device = sw.Device("opencl:0")
         facts = [fact for section in describe_info(device) for fact in section["facts"]]
         result = {fact["label"]: fact["text"] for fact in facts}, info_html(device)

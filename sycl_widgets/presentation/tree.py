@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from html import escape
 
-from sycl_widgets.views import markup
-from sycl_widgets.views.description import TreeDescription
-from sycl_widgets.views.rows import Row, empty_message, tree_rows
+from sycl_widgets.presentation import markup
+from sycl_widgets.presentation.description import TreeDescription
+from sycl_widgets.presentation.rows import Row, empty_message, tree_rows
 
 Marks = Mapping[str, str]
 
