@@ -6,6 +6,7 @@ import importlib
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from sycl_widgets import handovers
 from sycl_widgets.backends.libraries import load_runtime
 from sycl_widgets.errors import (
     BoundsError,
@@ -88,6 +89,20 @@ _HOMES = {
     "load_ipython_extension": "magics",
     "unload_ipython_extension": "magics",
 }
+
+
+def _hand_over(name: str, home: str) -> None:
+    def first_call(*arguments: object) -> object:
+        function = getattr(importlib.import_module(f"{__name__}.{home}"), name)
+        setattr(handovers, name, function)
+        return function(*arguments)
+
+    setattr(handovers, name, first_call)
+
+
+_hand_over("to_dpctl", "interop.dpctl_queues")
+_hand_over("from_dpctl", "interop.dpctl_queues")
+_hand_over("scatter", "sharding")
 
 
 def __getattr__(name: str) -> object:

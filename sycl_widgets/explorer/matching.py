@@ -5,7 +5,7 @@ from __future__ import annotations
 from sycl_widgets import hardware
 from sycl_widgets.errors import DeviceNotFoundError, PartitionError
 from sycl_widgets.hardware import Device, DeviceGroup, SplitPlan
-from sycl_widgets.hardware.splitting import next_level, preview
+from sycl_widgets.hardware.lookup import next_level, preview
 from sycl_widgets.presentation.rows import sizes_phrase
 from sycl_widgets.selectors import Step, match, parse
 from sycl_widgets.wording import counted

@@ -1,25 +1,25 @@
-"""A device or a slice of one, and the machine's list of root devices."""
+"""Devices and groups of them, each of which makes the other, and the list of root devices."""
 
 from __future__ import annotations
 
+import itertools
+import operator
 import threading
 from collections import Counter
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, overload
 
+from sycl_widgets import handovers
 from sycl_widgets.errors import DeviceNotFoundError
 from sycl_widgets.hardware import machine
-from sycl_widgets.hardware.group import DeviceGroup
-from sycl_widgets.hardware.lookup import find_best
+from sycl_widgets.hardware.base import DeviceBase
+from sycl_widgets.hardware.lookup import expand, find_best
 from sycl_widgets.hardware.planning import SplitPlan, compute_units, requested_split
-from sycl_widgets.hardware.splitting import Splits
-from sycl_widgets.hardware.tables import device_table_html
-from sycl_widgets.selectors import MAX_DOTS, NEXT_LEVEL, Split, filter_string
+from sycl_widgets.hardware.tables import device_table, device_table_html
+from sycl_widgets.selectors import Split, filter_string
+from sycl_widgets.wording import counted, plural
 
-if TYPE_CHECKING:
-    from sycl_widgets._native.queue import Queue
-    from sycl_widgets.backends.interface import DeviceHandle, SplitOffers
-
+_MAX_CYCLE = 1 << 20
 _MAX_REMEMBERED = 8192
 
 _lock = threading.RLock()
@@ -28,30 +28,22 @@ _roots: tuple[Device, ...] | None = None
 _remembered: dict[object, Device] = {}
 
 
-class Device:
+class Device(DeviceBase):
     """The best device that `selector` matches, or the default device.
 
     A dpctl queue or device stands for its device. There is one object for each id,
     so equal devices are the same object.
     """
 
-    __slots__ = ("_handle", "_id", "_parent", "_platform", "_queue", "_root", "_splits")
-    _handle: DeviceHandle
-    _id: str
-    _parent: Device | None
-    _platform: tuple[int, str]  # its place in the list, and its name
-    _queue: Queue | None
-    _root: Device
-    _splits: Splits
+    __slots__ = ()
 
     def __new__(cls, selector: Device | str | None = None) -> Device:
         if isinstance(selector, Device):
             return selector
         if selector is not None and not isinstance(selector, str):
             if hasattr(getattr(selector, "sycl_device", selector), "sycl_platform"):
-                from sycl_widgets.interop.dpctl_queues import from_dpctl
-
-                return from_dpctl(selector)
+                found: Device = handovers.from_dpctl(selector)
+                return found
             raise TypeError(
                 "a device is given as a Device or a string such as 'cpu', 'gpu:1' or 'opencl:0', "
                 f"not as {type(selector).__name__}"
@@ -64,55 +56,6 @@ class Device:
                 _remembered.clear()
             device = _remembered[selector] = find_best(selector, roots())
         return device
-
-    @classmethod
-    def _create(
-        cls, handle: DeviceHandle, id: str, platform: tuple[int, str], parent: Device | None = None
-    ) -> Device:
-        self = object.__new__(cls)
-        self._handle, self._id, self._platform, self._parent = handle, id, platform, parent
-        self._root = parent._root if parent else self
-        self._queue, self._splits = None, Splits(self)
-        return self
-
-    def _child(self, handle: DeviceHandle, split: Split, number: int) -> Device:
-        dotted = split == NEXT_LEVEL and "/" not in self._id and self._id.count(".") < MAX_DOTS
-        id = f"{self._id}.{number}" if dotted else f"{self._id}/{split}/{number}"
-        return self._create(handle, id, self._platform, self)
-
-    @property
-    def id(self) -> str:
-        """The canonical name, which selects the same device in a fresh process."""
-        return self._id
-
-    @property
-    def name(self) -> str:
-        return self._handle.facts.name
-
-    @property
-    def backend(self) -> str:
-        return self._handle.facts.backend
-
-    @property
-    def device_type(self) -> str:
-        return self._handle.facts.device_type
-
-    @property
-    def max_compute_units(self) -> int:
-        return self._handle.facts.compute_units
-
-    @property
-    def global_mem_size(self) -> int:
-        return self._handle.facts.global_mem_size
-
-    @property
-    def score(self) -> int:
-        """Its rank with the default selector: higher is better, and negative is rejected."""
-        return self._handle.facts.score
-
-    @property
-    def aspects(self) -> frozenset[str]:
-        return self._handle.aspects
 
     @property
     def info(self) -> dict[str, Any]:
@@ -127,11 +70,6 @@ class Device:
         return info
 
     @property
-    def hierarchy_mode(self) -> str | None:
-        """On Level Zero, whether its roots are tiles (FLAT, COMBINED) or cards (COMPOSITE)."""
-        return self._root._handle.facts.hierarchy_mode
-
-    @property
     def also_seen_as(self) -> tuple[Device, ...]:
         """The roots on other back ends that are the same hardware as this root."""
         return tuple(
@@ -140,36 +78,6 @@ class Device:
             if other.backend != self.backend
             and machine.same_hardware(self._handle.facts, other._handle.facts)
         )
-
-    @property
-    def unusable_reason(self) -> str | None:
-        """Why it cannot run SYCL kernels, or None if it can."""
-        return self._root._handle.unusable_reason
-
-    @property
-    def handle(self) -> DeviceHandle:
-        return self._handle
-
-    @property
-    def queue(self) -> Queue:
-        """Its one queue, opened on first use."""
-        if self._queue is None:
-            with _lock:
-                if self._queue is None:
-                    self._queue = self._handle.open_queue()
-        return self._queue
-
-    @property
-    def root(self) -> Device:
-        return self._root
-
-    @property
-    def parent_device(self) -> Device | None:
-        return self._parent
-
-    @property
-    def split_offers(self) -> SplitOffers:
-        return self._handle.split_offers
 
     @property
     def partitions(self) -> tuple[DeviceGroup, ...]:
@@ -224,9 +132,7 @@ class Device:
 
     def to_dpctl(self) -> Any:
         """Its `dpctl.SyclQueue`: the one that dpnp uses while this device is selected."""
-        from sycl_widgets.interop.dpctl_queues import to_dpctl
-
-        return to_dpctl(self)
+        return handovers.to_dpctl(self)
 
     def __lt__(self, other: Device) -> bool:
         return self._place() < other._place() if isinstance(other, Device) else NotImplemented
@@ -247,24 +153,121 @@ class Device:
     def __reduce__(self) -> tuple[object, ...]:
         return _unpickle, (self._id, self._fingerprint())
 
-    def _summary(self) -> str:
-        return f"{self.device_type}, {self.name}, {compute_units(self.max_compute_units)}"
-
     def _fingerprint(self) -> str:
         # Only the UUID tells two cards of one model apart.
-        return f"{self._summary()}, UUID {self._root._handle.facts.uuid or 'unknown'}"
+        units = f"{self.max_compute_units} {plural(self.max_compute_units, 'compute unit')}"
+        uuid = self._root._handle.facts.uuid or "unknown"
+        return f"{self.device_type}, {self.name}, {units}, UUID {uuid}"
 
     def __str__(self) -> str:
         return self._id
 
     def __repr__(self) -> str:
-        return f"<Device {self._id}: {self._summary()}>"
+        units = compute_units(self.max_compute_units)
+        return f"<Device {self._id}: {self.device_type}, {self.name}, {units}>"
 
     def _repr_html_(self) -> str:
         return device_table_html([self])
 
 
+class DeviceGroup(Sequence[Device]):
+    """An immutable sequence of devices, made from devices or their names.
+
+    A group that a split made has its `recipe`, such as "units=4", and in `remainder` the number
+    of compute units that are in no child.
+    """
+
+    __slots__ = ("_devices", "_recipe", "_remainder")
+
+    def __init__(
+        self, devices: Iterable[Device | str] = (), remainder: int = 0, recipe: str | None = None
+    ) -> None:
+        if isinstance(devices, str):
+            raise TypeError(f"DeviceGroup takes a list of devices; try sw.devices({devices!r})")
+        self._devices = tuple(map(Device, devices))
+        self._remainder = remainder
+        self._recipe = recipe
+
+    @property
+    def recipe(self) -> str | None:
+        return self._recipe
+
+    @property
+    def remainder(self) -> int:
+        return self._remainder
+
+    def numa(self) -> DeviceGroup:
+        """Each device's NUMA children, or the device itself where it has none."""
+        return DeviceGroup(expand(self, "numa"))
+
+    def take(self, n: int) -> DeviceGroup:
+        """The first `n` devices, or all of them if there are fewer."""
+        return self[: _count(n, "take")]
+
+    def cycle(self, n: int) -> DeviceGroup:
+        """Exactly `n` devices, starting over as often as it takes."""
+        if _count(n, "cycle") and not self:
+            raise DeviceNotFoundError(f"cannot make {n} devices by repeating an empty group.")
+        if n > _MAX_CYCLE:
+            raise ValueError(f"cycle() makes at most {_MAX_CYCLE:,} devices, not {n:,}")
+        return DeviceGroup(itertools.islice(itertools.cycle(self), n))
+
+    def scatter(self, array: Any, halo: int = 0) -> Any:
+        """`array` as a `ShardedArray` on these devices, whose neighbours share `halo` rows."""
+        return handovers.scatter(self, array, halo)
+
+    @overload
+    def __getitem__(self, index: int) -> Device: ...
+    @overload
+    def __getitem__(self, index: slice) -> DeviceGroup: ...
+    def __getitem__(self, index: int | slice) -> Device | DeviceGroup:
+        if isinstance(index, slice):
+            return DeviceGroup(self._devices[index])
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no device {index} in a group of {len(self)}")
+        return self._devices[index]
+
+    def __len__(self) -> int:
+        return len(self._devices)
+
+    def __iter__(self) -> Iterator[Device]:
+        return iter(self._devices)
+
+    def __add__(self, other: DeviceGroup) -> DeviceGroup:
+        if not isinstance(other, DeviceGroup):
+            return NotImplemented
+        return DeviceGroup(self._devices + other._devices)
+
+    def __eq__(self, other: object) -> bool:
+        return self._devices == other._devices if isinstance(other, DeviceGroup) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._devices)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DeviceGroup, (self._devices, self._remainder, self._recipe)
+
+    def _heading(self) -> str:
+        heading = f"DeviceGroup of {counted(len(self), 'device', zero='no')}"
+        if self._remainder:
+            heading += f", with {compute_units(self._remainder)} left over"
+        return heading
+
+    def __repr__(self) -> str:
+        return f"{self._heading()}:\n{device_table(self._devices)}" if self else self._heading()
+
+    def _repr_html_(self) -> str:
+        return device_table_html(self._devices, self._heading())
+
+
+def _count(n: int, method: str) -> int:
+    if operator.index(n) < 0:
+        raise ValueError(f"{method}() needs a count of 0 or more, not {n}")
+    return n
+
+
 def _unpickle(id: str, fingerprint: str) -> Device:
+    """Stored pickles name this function, and hold the fingerprint word for word."""
     device = Device(id)
     if device._fingerprint() != fingerprint:
         raise DeviceNotFoundError(

@@ -5,10 +5,8 @@ from __future__ import annotations
 import itertools
 from typing import NamedTuple
 
-from sycl_widgets.hardware.device import Device, roots
-from sycl_widgets.hardware.group import DeviceGroup
-from sycl_widgets.hardware.lookup import find_all
-from sycl_widgets.hardware.splitting import expand
+from sycl_widgets.hardware.device import Device, DeviceGroup, roots
+from sycl_widgets.hardware.lookup import expand, find_all
 from sycl_widgets.hardware.tables import device_table
 from sycl_widgets.selectors import NEXT_LEVEL
 

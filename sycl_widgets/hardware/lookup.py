@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from sycl_widgets.errors import DeviceNotFoundError, PartitionError
+from sycl_widgets.hardware.base import AnyDevice, DeviceBase
 from sycl_widgets.hardware.machine import why_devices_are_missing
-from sycl_widgets.hardware.splitting import announcing, next_level
+from sycl_widgets.hardware.planning import SplitPlan
+from sycl_widgets.hardware.splitting import announcing
 from sycl_widgets.hardware.tables import device_table
-from sycl_widgets.selectors import NEXT_LEVEL, Step, match, parse
-
-if TYPE_CHECKING:
-    from sycl_widgets.hardware.device import Device
+from sycl_widgets.selectors import NEXT_LEVEL, Split, Step, match, parse
 
 
 class SliceNotFoundError(DeviceNotFoundError, PartitionError):
     """A selector that names nothing because a split in its path is refused."""
 
 
-def find_all(text: str, roots: Sequence[Device]) -> list[Device]:
+def find_all(text: str, roots: Sequence[AnyDevice]) -> list[AnyDevice]:
     """Every match. Devices that refuse a split drop out, unless they all do."""
     selector = parse(text)
     with announcing():
@@ -32,7 +30,7 @@ def find_all(text: str, roots: Sequence[Device]) -> list[Device]:
     return found
 
 
-def find_best(text: str | None, roots: Sequence[Device]) -> Device:
+def find_best(text: str | None, roots: Sequence[AnyDevice]) -> AnyDevice:
     """The best match. Of several devices left of a path, only the one that is needed is split."""
     if not roots:
         if text is not None:
@@ -42,7 +40,7 @@ def find_best(text: str | None, roots: Sequence[Device]) -> Device:
         return _ranked(roots)[0]
     selector = parse(text)
     with announcing():
-        outcomes: list[tuple[Device, ...] | DeviceNotFoundError] = []
+        outcomes: list[tuple[AnyDevice, ...] | DeviceNotFoundError] = []
         pending = [(d, 0) for d in reversed(_ranked(match(selector, roots, next_level)))]
         while pending:
             device, depth = pending.pop()
@@ -63,12 +61,12 @@ def find_best(text: str | None, roots: Sequence[Device]) -> Device:
     )
 
 
-def _ranked(devices: Iterable[Device]) -> list[Device]:
+def _ranked(devices: Iterable[AnyDevice]) -> list[AnyDevice]:
     """Best first: those that can run kernels, by the runtime's score, then in its order."""
     return sorted(devices, key=lambda d: (d.root.unusable_reason is not None, -d.root.score))
 
 
-def _take_step(device: Device, step: Step) -> tuple[Device, ...] | DeviceNotFoundError:
+def _take_step(device: AnyDevice, step: Step) -> tuple[AnyDevice, ...] | DeviceNotFoundError:
     try:
         plan = device._splits.plan(step.split)
         if step.child is None:
@@ -89,6 +87,22 @@ def _raise_first_refusal(outcomes: Iterable[object]) -> None:
             raise outcome
 
 
-def _with_known_tiles(device: Device) -> list[Device]:
+def _with_known_tiles(device: AnyDevice) -> list[AnyDevice]:
     children = device._splits.made.get(NEXT_LEVEL, ())
     return [device, *(d for child in children for d in _with_known_tiles(child))]
+
+
+def preview(device: DeviceBase, split: Split) -> SplitPlan:
+    """`Device.preview_partition` for a split that a selector has spelled."""
+    return device._splits.plan(split)
+
+
+def next_level(device: AnyDevice) -> tuple[AnyDevice, ...]:
+    """The children that a dot numbers."""
+    return device._splits.along(NEXT_LEVEL.domain)
+
+
+def expand(devices: Iterable[AnyDevice], domain: str) -> list[AnyDevice]:
+    """Each device's children along `domain`, or the device itself where it has none."""
+    with announcing():
+        return [child for device in devices for child in device._splits.along(domain) or (device,)]

@@ -6,9 +6,9 @@ The runtime leaks on every split, and gives unequal devices for equal requests.
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import Generic, TypeVar
 
 from sycl_widgets.backends.interface import DeviceHandle
 from sycl_widgets.errors import PartitionError, SyclError
@@ -20,10 +20,9 @@ from sycl_widgets.hardware.planning import (
     offered_splits,
     plan_by_size,
 )
-from sycl_widgets.selectors import MAX_LENGTH, NEXT_LEVEL, Split
+from sycl_widgets.selectors import MAX_LENGTH, Split
 
-if TYPE_CHECKING:
-    from sycl_widgets.hardware.device import Device
+Child = TypeVar("Child")
 
 _lock = threading.RLock()
 _unannounced = threading.local()
@@ -45,23 +44,25 @@ def announcing() -> Iterator[None]:
             announce_partitions()
 
 
-class Splits:
+class Splits(Generic[Child]):
     """The splits of one device."""
 
-    __slots__ = ("_granted", "_parent", "made")
+    __slots__ = ("_granted", "_handle", "_id", "_make_child", "made")
 
-    def __init__(self, parent: Device) -> None:
-        self._parent = parent
+    def __init__(
+        self, id: str, handle: DeviceHandle, make_child: Callable[[DeviceHandle, Split, int], Child]
+    ) -> None:
+        self._id, self._handle, self._make_child = id, handle, make_child
         # The driver's answers, also those to previews.
         self._granted: dict[Split, Sequence[DeviceHandle]] = {}
-        self.made: dict[Split, tuple[Device, ...]] = {}
+        self.made: dict[Split, tuple[Child, ...]] = {}
 
     def plan(self, split: Split) -> SplitPlan:
         """What `split` would give. It does not count as made."""
-        total, offers = self._parent.max_compute_units, self._parent.split_offers
+        total, offers = self._handle.facts.compute_units, self._handle.split_offers
         try:
             check_offered(split, offers)
-            if len(f"{self._parent.id}/{split}/{total}") > MAX_LENGTH:
+            if len(f"{self._id}/{split}/{total}") > MAX_LENGTH:
                 raise Refusal(f"the children's ids would be over {MAX_LENGTH:,} characters long")
             if split.kind != "affinity":
                 return plan_by_size(split, total, offers)
@@ -70,7 +71,7 @@ class Splits:
         counts = tuple(child.facts.compute_units for child in self._grant(split, ()))
         return SplitPlan(split, counts, max(total - sum(counts), 0))
 
-    def make(self, plan: SplitPlan) -> tuple[Device, ...]:
+    def make(self, plan: SplitPlan) -> tuple[Child, ...]:
         """The children that `plan` promised."""
         split = plan.split
         with announcing(), _lock:
@@ -79,21 +80,21 @@ class Splits:
                 # `parts=` may want fewer children than the `units=` that it shares its ids with.
                 handles = self._grant(split, self.plan(split).counts)
                 self.made[split] = children + tuple(
-                    self._parent._child(handles[number], split, number)
+                    self._make_child(handles[number], split, number)
                     for number in range(len(children), len(plan.counts))
                 )
                 _unannounced.splits += 1
         return self.made[split][: len(plan.counts)]
 
-    def child(self, plan: SplitPlan, number: int) -> Device:
+    def child(self, plan: SplitPlan, number: int) -> Child:
         """One child. Naming one of `parts=3` by its id does not add the rest of its `units=`."""
         children = self.made.get(plan.split, ())
         return children[number] if number < len(children) else self.make(plan)[number]
 
-    def along(self, domain: str) -> tuple[Device, ...]:
+    def along(self, domain: str) -> tuple[Child, ...]:
         """The children along an affinity domain, or none if it does not split that way."""
         split = Split("affinity", domain=domain)
-        if split in self.made or domain not in self._parent.split_offers.affinity:
+        if split in self.made or domain not in self._handle.split_offers.affinity:
             return self.made.get(split, ())
         try:
             return self.make(self.plan(split))
@@ -101,7 +102,7 @@ class Splits:
             return ()
 
     def _grant(self, split: Split, counts: Sequence[int]) -> Sequence[DeviceHandle]:
-        handle = self._parent.handle
+        handle = self._handle
         with _lock:
             if split not in self._granted:
                 try:
@@ -117,26 +118,9 @@ class Splits:
         return children
 
     def _error(self, split: Split, reason: str) -> PartitionError:
-        parent = self._parent
-        offers = offered_splits(parent.max_compute_units, parent.split_offers)
+        offers = offered_splits(self._handle.facts.compute_units, self._handle.split_offers)
         listed = "It offers:\n  " + "\n  ".join(offers) if offers else "It offers no splits."
         request = (
             split if len(split.sizes) <= 16 else f"{split._replace(sizes=split.sizes[:4])}+..."
         )
-        return PartitionError(f"cannot split {parent.id} by {request}: {reason}. {listed}")
-
-
-def preview(device: Device, split: Split) -> SplitPlan:
-    """`Device.preview_partition` for a split that a selector has spelled."""
-    return device._splits.plan(split)
-
-
-def next_level(device: Device) -> tuple[Device, ...]:
-    """The children that a dot numbers."""
-    return device._splits.along(NEXT_LEVEL.domain)
-
-
-def expand(devices: Iterable[Device], domain: str) -> list[Device]:
-    """Each device's children along `domain`, or the device itself where it has none."""
-    with announcing():
-        return [child for device in devices for child in device._splits.along(domain) or (device,)]
+        return PartitionError(f"cannot split {self._id} by {request}: {reason}. {listed}")

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from sycl_widgets.hardware.base import DeviceBase
 from sycl_widgets.hardware.planning import compute_units
-
-if TYPE_CHECKING:
-    from sycl_widgets.hardware.device import Device
 
 _ROWS_SHOWN = 32
 
 
-def device_table(devices: Sequence[Device]) -> str:
+def device_table(devices: Sequence[DeviceBase]) -> str:
     """An indented line for each device."""
     shown = devices[:_ROWS_SHOWN]
     id_width = max(len(device.id) for device in shown)
@@ -26,7 +23,7 @@ def device_table(devices: Sequence[Device]) -> str:
     return "\n".join(lines + [f"  {line}" for line in _rest(devices)])
 
 
-def device_table_html(devices: Sequence[Device], heading: str = "") -> str:
+def device_table_html(devices: Sequence[DeviceBase], heading: str = "") -> str:
     from html import escape  # listing devices should not wait for its table of entities
 
     left = 'style="text-align:left;padding:3px 8px"'
@@ -41,6 +38,6 @@ def device_table_html(devices: Sequence[Device], heading: str = "") -> str:
     return f'<table class="{classes}" style="table-layout:auto">{"".join(rows)}</table>'
 
 
-def _rest(devices: Sequence[Device]) -> list[str]:
+def _rest(devices: Sequence[DeviceBase]) -> list[str]:
     hidden = len(devices) - _ROWS_SHOWN
     return [f"... and {hidden} more"] if hidden > 0 else []

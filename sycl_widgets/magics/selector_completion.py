@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device, devices
-from sycl_widgets.hardware.splitting import preview
+from sycl_widgets.hardware.lookup import preview
 from sycl_widgets.selectors import NEXT_LEVEL, parse
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from sycl_widgets.backends import inheritance
 from sycl_widgets.errors import SelectorError
 from sycl_widgets.hardware import Device, devices
-from sycl_widgets.hardware.splitting import next_level
+from sycl_widgets.hardware.lookup import next_level
 from sycl_widgets.selectors import Selector, match, parse
 
 _PATIENCE_SECONDS = 60
