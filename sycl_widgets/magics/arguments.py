@@ -1,19 +1,21 @@
 """Read a magic's line the way people type and paste it.
 
 Declare a magic's options with IPython's `magic_arguments`, and call `parse_line(self.magic, line)`
-in place of `parse_argstring`. Tab completion reads the same parser: it offers options, their
+in place of `parse_argstring`. Tab completion reads the same declarations: it offers options, their
 `choices`, and selectors for every argument whose metavar is SELECTOR.
 """
 
 from __future__ import annotations
 
+import functools
 import re
 import shlex
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from IPython.core.error import UsageError
+from IPython.core.magic_arguments import ArgDecorator
 
 SELECTOR = "SELECTOR"
 
@@ -23,26 +25,44 @@ _TYPESET_DASHES = re.compile(r"(?<!\S)[-\u2010-\u2015\u2212]+(?=[A-Za-z])([\w-]*
 _COMMENT_OR_QUOTED = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
 
 
-def parser_of(magic: Callable[..., Any]) -> ArgumentParser | None:
-    """The parser that `magic_arguments` attached to a magic."""
-    return getattr(magic, "parser", None)
+class _Recorder(ArgumentParser):
+    """argparse has no public list of a parser's arguments."""
+
+    def __init__(self) -> None:
+        super().__init__(add_help=False)
+        self.declared: list[Action] = []
+
+    def add_argument(self, *names: Any, **options: Any) -> Action:
+        self.declared.append(super().add_argument(*names, **options))
+        return self.declared[-1]
 
 
-def parse_line(magic: Callable[..., Any], line: str) -> Namespace:
+def arguments_of(magic: Callable[..., Any]) -> list[Action]:
+    """What `magic_arguments` declared for a magic, in order."""
+    return _replay(*reversed(getattr(magic, "decorators", ())))
+
+
+@functools.cache
+def _replay(*decorators: ArgDecorator) -> list[Action]:
+    recorder = _Recorder()
+    for decorator in decorators:
+        decorator.add_to_parser(recorder, None)
+    return recorder.declared
+
+
+def parse_line(magic: Any, line: str) -> Namespace:
     """Parse a whole line, minding quotes, a trailing comment and typeset dashes and quotes."""
-    parser = parser_of(magic)
-    assert parser is not None
+    parser: ArgumentParser = magic.parser
     try:
-        return parser.parse_intermixed_args(split_line(parser, line))
+        return parser.parse_intermixed_args(split_line(option_names(arguments_of(magic)), line))
     except UsageError as error:
         vars(parser)["color"] = False  # from Python 3.14, the usage would hold colour codes
         usage = " ".join(parser.format_usage().removeprefix("::").split())
         raise UsageError(f"{error}\nUsage: {usage}") from None
 
 
-def split_line(parser: ArgumentParser, line: str) -> list[str]:
+def split_line(options: list[str], line: str) -> list[str]:
     """The words of a line, without their quotes."""
-    options = option_names(parser)
 
     def retype_dashes(match: re.Match[str]) -> str:
         if match[0].isascii():
@@ -57,6 +77,6 @@ def split_line(parser: ArgumentParser, line: str) -> list[str]:
         raise UsageError(f"{str(error).lower()} in: {line.strip()}") from None
 
 
-def option_names(parser: ArgumentParser) -> list[str]:
+def option_names(arguments: Iterable[Action]) -> list[str]:
     """Every spelling of every option."""
-    return [name for action in parser._actions for name in action.option_strings]
+    return [name for action in arguments for name in action.option_strings]

@@ -1,14 +1,14 @@
-"""Tab completion in our magics, read from each magic's own parser."""
+"""Tab completion in our magics, read from each magic's own arguments."""
 
 from __future__ import annotations
 
 import re
-from argparse import Action, ArgumentParser
+from argparse import Action
 
 from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMatcherResult
 from IPython.core.interactiveshell import InteractiveShell
 
-from sycl_widgets.magics.arguments import SELECTOR, option_names, parser_of
+from sycl_widgets.magics.arguments import SELECTOR, arguments_of, option_names
 from sycl_widgets.magics.selector_completion import complete_selector
 
 _MAGIC_LINE = re.compile(r"\s*(?:[\w\s,.]+=\s*)?(%{0,2})(sycl_\w+)\s(.*)")
@@ -27,8 +27,8 @@ class MagicCompleter:
     def __call__(self, context: CompletionContext) -> SimpleMatcherResult:
         line = _MAGIC_LINE.fullmatch(context.text_until_cursor)
         magic = line and self._shell.find_magic(line[2], "cell" if line[1] == "%%" else "line")
-        parser = magic and parser_of(magic)
-        found = _complete(parser, line[3]) if line and parser else None
+        arguments = magic and arguments_of(magic)
+        found = _complete(arguments, line[3]) if line and arguments else None
         if found is None and line and line[2] == "sycl_timeit":
             found = self._complete_name(line[3])
         if found is None:
@@ -52,12 +52,12 @@ class MagicCompleter:
         return (name, "name", names) if name and names else None
 
 
-def _complete(parser: ArgumentParser, line: str) -> tuple[str, str, list[str]] | None:
+def _complete(arguments: list[Action], line: str) -> tuple[str, str, list[str]] | None:
     """The text to replace, and the kind and list of candidates. None leaves it to IPython."""
     *before, word = re.split(r"\s+", line)
     if "{" in word or "$" in word:
         return None
-    options = {name: action for action in parser._actions for name in action.option_strings}
+    options = {name: action for action in arguments for name in action.option_strings}
     option, equals, value = word.partition("=")
     if equals and option in options:
         return _complete_value(options[option], value)
@@ -69,13 +69,11 @@ def _complete(parser: ArgumentParser, line: str) -> tuple[str, str, list[str]] |
         typed and not typed.startswith("-") and previous not in takes_value
         for previous, typed in zip(["", *before], before, strict=False)
     )
-    selector = next(
-        (a for a in parser._actions if not a.option_strings and a.metavar == SELECTOR), None
-    )
+    selector = next((a for a in arguments if not a.option_strings and a.metavar == SELECTOR), None)
     if has_positional and selector is None and not word.startswith("--"):
         return None  # In the middle of a statement or a file name.
     if word.startswith("-") or (has_positional and not word):
-        return word, "param", option_names(parser)
+        return word, "param", option_names(arguments)
     return None if selector is None else _complete_value(selector, word)
 
 

@@ -1,5 +1,3 @@
-from argparse import ArgumentParser
-
 import pytest
 
 from sycl_widgets.magics.arguments import split_line
@@ -17,7 +15,4 @@ from sycl_widgets.magics.arguments import split_line
     ],
 )
 def test_split_line(line, words):
-    parser = ArgumentParser()
-    parser.add_argument("--fast-math")
-    parser.add_argument("-D")
-    assert split_line(parser, line) == words
+    assert split_line(["--fast-math", "-D"], line) == words
