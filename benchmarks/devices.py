@@ -86,7 +86,7 @@ def _switching() -> list[Comparison]:
     assert sw.active_device() is part
     sw.select(None)
     rows = [
-        ("Switch the active device, by name", "by name", "dpctl by name", 10),
+        ("Switch the active device, by name", "by name", "dpctl by name", 4),
         ("The same, given a device", "select", "dpctl", None),
         ("The same, to and from no selection", "default", "dpctl", None),
     ]

@@ -1,23 +1,22 @@
 """Keep device ids the same in a process and in its children.
 
-A selection narrows the variables below so that any child program runs on the selected device. That
+A selection narrows some variables so that any child program runs on the selected device. That
 hides and renumbers devices, so the parent also leaves a record of what it narrowed, and a child
 that uses this package undoes it while it lists its own.
 """
 
 from __future__ import annotations
 
-import ctypes
 import functools
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sycl_widgets.backends.libraries import already_loaded, drivers_were_listed
+from sycl_widgets.backends import driver_backends
+from sycl_widgets.backends.libraries import drivers_were_listed
 
 SELECTOR_VARIABLE = "ONEAPI_DEVICE_SELECTOR"
-CUDA_VARIABLE = "CUDA_VISIBLE_DEVICES"
 RECORD_VARIABLE = "SYCL_WIDGETS_SELECTION"
 
 
@@ -77,19 +76,29 @@ def start() -> Start:
     """Settle, on first use, which devices this process sees."""
     record = os.environ.get(RECORD_VARIABLE)
     undo, inherited_id = _read_record(record) if record else ({}, None)
+    drivers = {backend.VISIBILITY_VARIABLE: backend for backend in driver_backends().values()}
     # A driver reads its variable only once, so for one that has started it is too late to undo.
-    too_late = bool(undo) and (drivers_were_listed() or (CUDA_VARIABLE in undo and _cuda_started()))
+    too_late = bool(undo) and (
+        drivers_were_listed()
+        or any(drivers[name].has_read_visibility() for name in undo if name in drivers)
+    )
     if too_late:
         undo, inherited_id = {}, None
     restrictions = {
-        name: undo.get(name, os.environ.get(name)) for name in (SELECTOR_VARIABLE, CUDA_VARIABLE)
+        name: undo.get(name, os.environ.get(name)) for name in (SELECTOR_VARIABLE, *drivers)
     }
     return Start(restrictions, undo, inherited_id, too_late)
 
 
-def _cuda_started() -> bool:
-    driver = already_loaded("libcuda.so.1")
-    return driver is not None and driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0
+def narrowing_for(selector: str) -> dict[str, str]:
+    """The variables that leave a child with just the device of that name."""
+    name, _, number = selector.partition(":")
+    if (backend := driver_backends().get(name)) is None:
+        return {SELECTOR_VARIABLE: selector}
+    # That driver's programs heed only its own variable, which makes the device their number 0.
+    variable = backend.VISIBILITY_VARIABLE
+    only = backend.visibility_for(int(number), start().restrictions[variable])
+    return {variable: only, SELECTOR_VARIABLE: f"{name}:0"}
 
 
 @contextmanager

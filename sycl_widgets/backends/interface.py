@@ -87,14 +87,40 @@ class PlatformListing(NamedTuple):
     devices: Sequence[DeviceHandle]
 
 
-class Backend(Protocol):
-    """A module with one function. It is called once in a process."""
+class GpuMaker(NamedTuple):
+    """What the doctor needs to follow a make of GPU from the PCI bus up to a back end."""
 
-    def list_platforms(self) -> Sequence[PlatformListing]: ...
+    name: str
+    pci_vendor: str
+    kernel_drivers: tuple[str, ...]
+    install_kernel_driver: str
+    install_compute_driver: str
+    container_option: str
+    nodes: tuple[str, ...] = ()  # device files that it needs in place of its render node
+    can_run_kernels: bool = True
+
+
+class Backend(Protocol):
+    """A module that is quick to import, and loads no driver until it is asked for its devices."""
+
+    GPU_MAKERS: tuple[GpuMaker, ...]
+    HIDING_VARIABLES: dict[str, str]  # those that hide its devices, each with its effect in words
+
+    def list_platforms(self) -> Sequence[PlatformListing]:
+        """Called once in a process."""
 
 
 class DriverBackend(Backend, Protocol):
     """One for hardware that the SYCL runtime may not see."""
+
+    DRIVER_FILES: tuple[str, ...]  # its kernel driver makes at least one of them
+    VISIBILITY_VARIABLE: str  # lists the devices that a program sees, which numbers them from 0
+
+    def visibility_for(self, number: int, visible: str | None) -> str:
+        """The value of that variable that leaves just one of the devices which `visible` shows."""
+
+    def has_read_visibility(self) -> bool:
+        """Whether some library has started its driver, which reads that variable only once."""
 
     def why_missing(self) -> str | None:
         """Why its listing came to nothing: a sentence for the cause, then the cure."""

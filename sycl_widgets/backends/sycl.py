@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sycl_widgets.backends.interface import Facts, PlatformListing, SplitOffers, Target
+from sycl_widgets.backends.interface import Facts, GpuMaker, PlatformListing, SplitOffers, Target
 from sycl_widgets.backends.libraries import load_runtime
 
 if TYPE_CHECKING:
@@ -17,6 +17,33 @@ if TYPE_CHECKING:
 # The runtime adds this once any library, such as dpnp, has loaded kernels that suit a device.
 # It would lift the CPU above another back end's GPU, depending on the order of imports.
 _HAS_CODE_BONUS = 1000
+
+HIDING_VARIABLES = {
+    "SYCL_DEVICE_ALLOWLIST": "the SYCL runtime lists only the devices that it describes",
+    "ZE_AFFINITY_MASK": "Level Zero lists only the GPUs and tiles that it numbers",
+}
+GPU_MAKERS: tuple[GpuMaker, ...] = (
+    GpuMaker(
+        "Intel",
+        "0x8086",
+        ("i915", "xe"),
+        "Load it with `sudo modprobe i915` or `xe`. A new GPU may need a newer Linux.",
+        "Install Intel's compute runtime (on Debian and Ubuntu: `sudo apt install intel-opencl-icd "
+        "libze1 libze-intel-gpu1`), then restart the kernel.",
+        "--device /dev/dri",
+    ),
+    GpuMaker(
+        "AMD",
+        "0x1002",
+        ("amdgpu",),
+        "Load it with `sudo modprobe amdgpu`.",
+        "The SYCL runtime on PyPI has no adapter for AMD GPUs. ROCm's OpenCL driver would list it, "
+        "but cannot run SYCL kernels.",
+        "--device /dev/kfd --device /dev/dri",
+        nodes=("kfd",),
+        can_run_kernels=False,
+    ),
+)
 
 
 def list_platforms() -> list[PlatformListing]:

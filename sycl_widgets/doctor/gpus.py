@@ -6,74 +6,36 @@ import grp
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
+from sycl_widgets import backends
+from sycl_widgets.backends.interface import GpuMaker
 from sycl_widgets.doctor.findings import Finding
 
 _DISPLAY_CONTROLLER = "0x03"
 
 
-class _Maker(NamedTuple):
-    name: str
-    kernel_drivers: tuple[str, ...]
-    install_kernel_driver: str
-    install_compute_driver: str
-    container_option: str
-    nodes: tuple[str, ...] = ()
-    """Device files that it needs in place of its render node."""
-
-
-_MAKERS = {
-    "0x8086": _Maker(
-        "Intel",
-        ("i915", "xe"),
-        "Load it with `sudo modprobe i915` or `xe`. A new GPU may need a newer Linux.",
-        "Install Intel's compute runtime (on Debian and Ubuntu: `sudo apt install intel-opencl-icd "
-        "libze1 libze-intel-gpu1`), then restart the kernel.",
-        "--device /dev/dri",
-    ),
-    "0x10de": _Maker(
-        "NVIDIA",
-        ("nvidia",),
-        "Install NVIDIA's driver and reboot; `nvidia-smi` should then list the GPU.",
-        "Check that `nvidia-smi` lists it and that CUDA_VISIBLE_DEVICES does not hide it, run "
-        "`pip install 'sycl_widgets[cuda]'`, and restart the kernel.",
-        "--gpus all",
-        nodes=("nvidiactl",),
-    ),
-    "0x1002": _Maker(
-        "AMD",
-        ("amdgpu",),
-        "Load it with `sudo modprobe amdgpu`.",
-        "The SYCL runtime on PyPI has no adapter for AMD GPUs. ROCm's OpenCL driver would list it, "
-        "but cannot run SYCL kernels.",
-        "--device /dev/kfd --device /dev/dri",
-        nodes=("kfd",),
-    ),
-}
-
-
 def check_gpus(listed_vendors: Collection[str], root: Path = Path("/")) -> Iterator[Finding]:
     """`listed_vendors` are the vendor names of the GPUs that the drivers do offer."""
+    makers = {m.pci_vendor: m for backend in backends.all_backends() for m in backend.GPU_MAKERS}
     for slot in sorted(root.glob("sys/bus/pci/devices/*")):
         try:
             kind, vendor = ((slot / name).read_text().strip() for name in ("class", "vendor"))
         except OSError:
             continue
-        if not kind.startswith(_DISPLAY_CONTROLLER) or vendor not in _MAKERS:
+        if not kind.startswith(_DISPLAY_CONTROLLER) or vendor not in makers:
             continue
-        maker = _MAKERS[vendor]
+        maker = makers[vendor]
         is_listed = any(_is_maker(maker, name) for name in listed_vendors)
         if finding := _check_gpu(slot, maker, is_listed, root / "dev"):
             # A second GPU of a working make is often left out on purpose.
             yield finding._replace(is_problem=finding.is_problem and not is_listed)
 
 
-def _is_maker(maker: _Maker, vendor_name: str) -> bool:
+def _is_maker(maker: GpuMaker, vendor_name: str) -> bool:
     return maker.name.lower() in vendor_name.lower().replace("advanced micro devices", "amd")
 
 
-def _check_gpu(slot: Path, maker: _Maker, is_listed: bool, dev: Path) -> Finding | None:
+def _check_gpu(slot: Path, maker: GpuMaker, is_listed: bool, dev: Path) -> Finding | None:
     gpu = f"The {maker.name} GPU at PCI address {slot.name}"
     if not (slot / "driver").is_symlink():
         return Finding(f"{gpu} has no kernel driver.", maker.install_kernel_driver)
@@ -102,7 +64,7 @@ def _check_gpu(slot: Path, maker: _Maker, is_listed: bool, dev: Path) -> Finding
     return Finding(
         f"{gpu} has its kernel driver, but no compute driver offers it.",
         maker.install_compute_driver,
-        is_problem=maker.name != "AMD",
+        is_problem=maker.can_run_kernels,
     )
 
 

@@ -5,17 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from sycl_widgets.backends import inheritance
-from sycl_widgets.backends.inheritance import CUDA_VARIABLE, SELECTOR_VARIABLE
+from sycl_widgets.backends import all_backends, inheritance
+from sycl_widgets.backends.inheritance import SELECTOR_VARIABLE
 from sycl_widgets.doctor.findings import Finding
 from sycl_widgets.errors import SelectorError
 from sycl_widgets.selection.unrestricted import FreshListing, Sighting
 from sycl_widgets.selectors import parse
 
-_OTHER_FILTERS = {
-    "SYCL_DEVICE_ALLOWLIST": "the SYCL runtime lists only the devices that it describes",
-    "ZE_AFFINITY_MASK": "Level Zero lists only the GPUs and tiles that it numbers",
-}
 _RESTART = "then restart Jupyter, or the program"
 
 
@@ -55,11 +51,11 @@ def check_start(listed: Sequence[Sighting], expected: Sequence[Sighting]) -> Ite
 
 def check_other_variables(is_selected: bool) -> Iterator[Finding]:
     restrictions = inheritance.start().restrictions
-    for name, effect in _OTHER_FILTERS.items():
-        if name in os.environ:
-            yield _restriction(name, os.environ[name], effect)
-    if (visible := restrictions[CUDA_VARIABLE]) is not None:
-        yield _restriction(CUDA_VARIABLE, visible, "CUDA lists only the GPUs that it names")
+    settings = {**os.environ, **restrictions}
+    for backend in all_backends():
+        for name, effect in backend.HIDING_VARIABLES.items():
+            if (value := settings.get(name)) is not None:
+                yield _restriction(name, value, effect)
     if "SYCL_DEVICE_FILTER" in os.environ:
         yield Finding(
             "SYCL_DEVICE_FILTER is set, but this runtime no longer reads it.",

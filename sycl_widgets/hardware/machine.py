@@ -24,7 +24,7 @@ def list_platforms() -> list[PlatformListing]:
     try:
         with inheritance.listing():
             runtime = backends.runtime_backend().list_platforms()
-            others = [p for b in backends.driver_backends() for p in b.list_platforms()]
+            others = [p for b in backends.present_driver_backends() for p in b.list_platforms()]
     except SyclError as error:
         raise SyclError(f"cannot list the devices: {error}\n{why_devices_are_missing()}") from error
     return merge(runtime, others, _restriction())

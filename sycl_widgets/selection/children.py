@@ -6,20 +6,16 @@ import functools
 import os
 
 from sycl_widgets.backends import inheritance
-from sycl_widgets.backends.inheritance import CUDA_VARIABLE, RECORD_VARIABLE, SELECTOR_VARIABLE
+from sycl_widgets.backends.inheritance import RECORD_VARIABLE, SELECTOR_VARIABLE
 from sycl_widgets.hardware import Device
 from sycl_widgets.selection import forkserver
 from sycl_widgets.selection.library_path import library_variables
 from sycl_widgets.selection.runtime_names import RuntimeName, child_selector, nearest_name
 
-# The bytes behind os.environ. Its own methods would take most of the time of a switch.
-_environ: dict[bytes, bytes] = os.environ._data  # type: ignore[attr-defined]
-_CHOOSERS = (os.fsencode(SELECTOR_VARIABLE), os.fsencode(CUDA_VARIABLE))
-
-_exported_device: Device | None = None
 # For each variable that the selection set: what it held before, and what we put there.
 _displaced: dict[str, str | None] = {}
-_written: dict[bytes, bytes] = {}
+_written: dict[str, str] = {}
+_naming: dict[str, str] = {}  # those of them that depend on the device
 
 _considered: set[Device] = set()
 _told_about: set[RuntimeName | None] = set()
@@ -27,25 +23,27 @@ _told_about: set[RuntimeName | None] = set()
 
 def export(device: Device | None) -> None:
     """Point child processes at a device. None puts back what the selection displaced."""
-    global _exported_device
-    changes = None
-    if device is not None and _exported_device is not None and _is_intact():
-        changes = _changes(_exported_device, device)
-    if changes is not None:
-        for name, value in changes:
-            os.putenv(name, value)
-            _environ[name] = _written[name] = value
+    global _naming
+    wanted = {} if device is None else _variables_for(device)
+    if wanted.keys() == _naming.keys() and all(map(_is_ours, wanted)):
+        # The libraries' variables stay as they are, as finding them reads files.
+        _write({name: value for name, value in wanted.items() if value != _naming[name]})
     else:
-        wanted = {} if device is None else _variables_for(device)
-        _withdraw()
+        inheritance.write_variables({name: _displaced[name] for name in filter(_is_ours, _written)})
+        _written.clear()
+        _naming = {}
         if wanted:
-            _write({**wanted, **library_variables()})
+            variables = {**wanted, **library_variables()}
+            _displaced.update({name: os.environ.get(name) for name in variables})
+            _write(variables)
             forkserver.keep_current(_displaced)
-    _exported_device = device
+    _naming = wanted
 
 
 def take_caveat(device: Device) -> str | None:
     """What to tell the user if other programs cannot be given exactly this device, said once."""
+    if caveat := forkserver.take_caveat():
+        return caveat
     if device in _considered:
         return None
     _considered.add(device)
@@ -64,50 +62,18 @@ def take_caveat(device: Device) -> str | None:
     )
 
 
-def narrowing_for(selector: str) -> dict[str, str]:
-    """The variables that leave a child with just the device of that name."""
-    backend, _, number = selector.partition(":")
-    if backend != "cuda":
-        return {SELECTOR_VARIABLE: selector}
-    # CUDA programs heed only their own variable, and it makes the GPU their number 0.
-    visible = inheritance.start().restrictions[CUDA_VARIABLE]
-    gpu = number if visible is None else visible.split(",")[int(number)].strip()
-    return {CUDA_VARIABLE: gpu, SELECTOR_VARIABLE: "cuda:0"}
-
-
 @functools.cache
 def _variables_for(device: Device) -> dict[str, str]:
     selector = child_selector(device)
-    narrowed = {} if selector is None else narrowing_for(selector)
+    narrowed = {} if selector is None else inheritance.narrowing_for(selector)
     return {**narrowed, RECORD_VARIABLE: inheritance.make_record(device.id, narrowed)}
 
 
-@functools.lru_cache(maxsize=4096)
-def _changes(old: Device, new: Device) -> tuple[tuple[bytes, bytes], ...] | None:
-    """The few writes that turn one device's variables into another's, if writes alone can."""
-    before, after = _variables_for(old), _variables_for(new)
-    if before.keys() != after.keys():
-        return None
-    changed = (name for name in after if after[name] != before[name])
-    return tuple((os.fsencode(name), os.fsencode(after[name])) for name in changed)
-
-
-def _is_intact() -> bool:
-    """Whether nobody has overwritten the variables that choose the device."""
-    selector, cuda = _CHOOSERS
-    if cuda in _written and _environ.get(cuda) != _written[cuda]:
-        return False
-    return _environ.get(selector) == _written.get(selector)
+def _is_ours(name: str) -> bool:
+    """A variable that the user has set since is theirs."""
+    return os.environ.get(name) == _written[name]
 
 
 def _write(variables: dict[str, str]) -> None:
-    _displaced.update({name: os.environ.get(name) for name in variables})
-    os.environ.update(variables)
-    _written.update({name: _environ[name] for name in map(os.fsencode, variables)})
-
-
-def _withdraw() -> None:
-    # A variable that the user has set since is theirs.
-    ours = [os.fsdecode(name) for name, value in _written.items() if _environ.get(name) == value]
-    inheritance.write_variables({name: _displaced[name] for name in ours})
-    _written.clear()
+    for name, value in variables.items():
+        os.environ[name] = _written[name] = value

@@ -196,6 +196,25 @@ def test_multiprocessing_starts_on_the_current_selection(method):
     assert seen == ["opencl:1.2", "opencl:3/units=8/1", "opencl:0"]
 
 
+@pytest.mark.parametrize(
+    "gone",
+    ["multiprocessing.current_process()._config", "multiprocessing.context.get_spawning_popen"],
+)
+def test_without_the_way_to_a_fork_server_selecting_works_and_says_so_once(gone):
+    (told,), child = observe(f"""
+        import multiprocessing
+        del {gone}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            for name in ("opencl:1.2", None, "opencl:4"):
+                sw.select(name)
+        result = [str(warning.message) for warning in caught], python(VIEW)[0]
+    """)
+    assert "fork server" in told
+    assert "get_context('spawn')" in told
+    assert child == "opencl:4"
+
+
 def test_a_worker_can_be_given_the_same_devices_whatever_was_set_since():
     parent, worker = observe(
         """
@@ -229,12 +248,11 @@ def test_children_get_no_library_folder_but_the_few_links(tmp_path):
 @pytest.mark.parametrize(("visible", "expected"), [(None, "1"), ("3, GPU-5a,0", "GPU-5a")])
 def test_a_cuda_device_is_named_among_the_visible_ones(monkeypatch, visible, expected):
     from sycl_widgets.backends import inheritance
-    from sycl_widgets.selection.children import narrowing_for
 
     restrictions = {"ONEAPI_DEVICE_SELECTOR": None, "CUDA_VISIBLE_DEVICES": visible}
     start = inheritance.start()._replace(restrictions=restrictions)
     monkeypatch.setattr(inheritance, "start", lambda: start)
-    assert narrowing_for("cuda:1") == {
+    assert inheritance.narrowing_for("cuda:1") == {
         "CUDA_VISIBLE_DEVICES": expected,
         "ONEAPI_DEVICE_SELECTOR": "cuda:0",
     }

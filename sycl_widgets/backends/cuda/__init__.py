@@ -2,19 +2,38 @@
 
 from __future__ import annotations
 
-import importlib.util
+import ctypes
+import os
 
-from sycl_widgets.backends.cuda import toolkit
-from sycl_widgets.backends.interface import PlatformListing
+from sycl_widgets.backends.interface import GpuMaker, PlatformListing
+from sycl_widgets.backends.libraries import already_loaded
 from sycl_widgets.errors import SyclError
+
+DRIVER_FILES: tuple[str, ...] = ("/dev/nvidiactl", "/proc/driver/nvidia/version", "/dev/dxg")
+VISIBILITY_VARIABLE = "CUDA_VISIBLE_DEVICES"
+HIDING_VARIABLES = {VISIBILITY_VARIABLE: "CUDA lists only the GPUs that it names"}
+GPU_MAKERS: tuple[GpuMaker, ...] = (
+    GpuMaker(
+        "NVIDIA",
+        "0x10de",
+        ("nvidia",),
+        "Install NVIDIA's driver and reboot; `nvidia-smi` should then list the GPU.",
+        "Check that `nvidia-smi` lists it and that CUDA_VISIBLE_DEVICES does not hide it, run "
+        "`pip install 'sycl_widgets[cuda]'`, and restart the kernel.",
+        "--gpus all",
+        nodes=("nvidiactl",),
+    ),
+)
 
 _why_missing: str | None = None
 
 
 def list_platforms() -> list[PlatformListing]:
     """Makes no context. Whatever is wrong with the driver, the other back ends still work."""
+    from sycl_widgets.backends.cuda import toolkit
+
     global _why_missing
-    if not _has_extra():
+    if toolkit.find() is None or not _has_bindings():
         _why_missing = (
             "NVIDIA's driver is here, but not the packages that use it. "
             f"{toolkit.INSTALL} and restart the kernel."
@@ -23,7 +42,7 @@ def list_platforms() -> list[PlatformListing]:
     from sycl_widgets.backends.cuda.handles import list_gpus
 
     try:
-        return [PlatformListing("NVIDIA CUDA", list_gpus())]
+        return [PlatformListing("NVIDIA CUDA", list_gpus(VISIBILITY_VARIABLE in os.environ))]
     except SyclError as error:
         _why_missing = str(error)
         return []
@@ -34,6 +53,16 @@ def why_missing() -> str | None:
     return _why_missing
 
 
-def _has_extra() -> bool:
-    modules = ("cuda", "cuda.bindings", "pynvml")
-    return toolkit.find() is not None and all(map(importlib.util.find_spec, modules))
+def visibility_for(number: int, visible: str | None) -> str:
+    return str(number) if visible is None else visible.split(",")[number].strip()
+
+
+def has_read_visibility() -> bool:
+    driver = already_loaded("libcuda.so.1")
+    return driver is not None and driver.cuDeviceGetCount(ctypes.byref(ctypes.c_int())) == 0
+
+
+def _has_bindings() -> bool:
+    from importlib.util import find_spec
+
+    return all(map(find_spec, ("cuda", "cuda.bindings", "pynvml")))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,6 @@ from cuda.bindings import driver
 
 from sycl_widgets.backends.cuda import description, slicing, toolkit
 from sycl_widgets.backends.cuda.failures import UPDATE_DRIVER, checked
-from sycl_widgets.backends.inheritance import CUDA_VARIABLE
 from sycl_widgets.backends.interface import Facts, SplitOffers, Target
 from sycl_widgets.errors import SyclError
 
@@ -25,7 +23,7 @@ _OLDEST_CAPABILITY = (7, 5)  # the compiler's target
 _GPU_SCORE = 500
 
 
-def list_gpus() -> list[CudaHandle]:
+def list_gpus(may_be_hidden: bool) -> list[CudaHandle]:
     try:
         version = checked(driver.cuDriverGetVersion(), "start")
     except (RuntimeError, OSError):
@@ -38,7 +36,7 @@ def list_gpus() -> list[CudaHandle]:
             f"NVIDIA's driver is older than 525, the first for CUDA 12. {UPDATE_DRIVER}"
         )
     started = driver.cuInit(0)
-    if started[0] == driver.CUresult.CUDA_ERROR_NO_DEVICE and CUDA_VARIABLE in os.environ:
+    if started[0] == driver.CUresult.CUDA_ERROR_NO_DEVICE and may_be_hidden:
         return []  # hidden on purpose
     checked(started, "start")
     count = checked(driver.cuDeviceGetCount(), "start")
