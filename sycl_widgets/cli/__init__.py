@@ -19,7 +19,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="store_true", help="show the versions in use")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in (devices, kernels, lab):
-        module.add_commands(subparsers)
+        module.add_commands(subparsers.add_parser)
     return parser
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 
 
-def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    parser = subparsers.add_parser(
+def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
+    parser = add_parser(
         "devices",
         help="list the devices as a tree",
         description="List the devices as a tree. The status is 1 if there is none to list.",
@@ -16,7 +17,7 @@ def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]
     parser.add_argument("--json", action="store_true", help="print the tree as JSON")
     parser.set_defaults(run=list_devices)
 
-    parser = subparsers.add_parser(
+    parser = add_parser(
         "doctor",
         help="say why a device is missing, and how to bring it back",
         description="Say why a device is missing or cannot run kernels, and how to mend that. "

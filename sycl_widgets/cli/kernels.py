@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from sycl_widgets.compiler.options import add_compile_options, source_keywords
 
 
-def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    parser = subparsers.add_parser(
+def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
+    parser = add_parser(
         "compile",
         help="compile a kernel file into the cache",
         description="Compile a kernel file into the cache; the target's hardware need not be "
@@ -29,7 +30,7 @@ def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]
     add_compile_options(parser)
     parser.set_defaults(run=compile_file)
 
-    parser = subparsers.add_parser("cache", help="show or clear the cache of compiled kernels")
+    parser = add_parser("cache", help="show or clear the cache of compiled kernels")
     parser.add_argument("--clear", action="store_true", help="delete every compiled kernel")
     parser.set_defaults(run=show_cache)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from sycl_widgets.errors import SyclError
@@ -12,8 +13,8 @@ from sycl_widgets.errors import SyclError
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def add_commands(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    parser = subparsers.add_parser(
+def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
+    parser = add_parser(
         "lab",
         help="open the tutorials in JupyterLab",
         description="Copy the tutorials to a folder and open JupyterLab there. A file that is "

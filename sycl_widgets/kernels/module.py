@@ -113,6 +113,11 @@ class Module:
         return f"<module of kernels: {', '.join(self)}>"
 
 
+def warnings_of(module: Module) -> str:
+    """What the compiler said. Not an attribute, as a module's are its kernels."""
+    return module._warnings
+
+
 def compile(
     source: str | bytes,
     *,

@@ -44,6 +44,7 @@ class KernelMagics(Magics):
         """
         from sycl_widgets.compiler.source import make_source, read_source
         from sycl_widgets.kernels import Module
+        from sycl_widgets.kernels.module import warnings_of
 
         given = parse_line(self.sycl_kernel, line)
         if (given.file is None) == (cell is None):
@@ -60,8 +61,8 @@ class KernelMagics(Magics):
             module = Module(source, force=given.force)
         except CompileError as error:
             raise CompileError(f"{error}{self._stale_note(source.text)}") from None
-        if module._warnings:
-            print(module._warnings, file=sys.stderr)
+        if said := warnings_of(module):
+            print(said, file=sys.stderr)
         self.shell.push({name: getattr(module, name) for name in dir(module)})
 
     def _lines_above(self, body: str) -> int:
