@@ -9,15 +9,19 @@ endif
 
 COMMA := ,
 BUILD_INPUTS := pyproject.toml CMakeLists.txt $(shell find src_native jupyter-config -type f)
-GPU_EXTRA := $(if $(wildcard /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so.1),$(COMMA)cuda)
+GPU := $(wildcard /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so.1)
+GPU_EXTRA := $(if $(GPU),$(COMMA)cuda)
+# A file stays in one process, as a notebook's cells and a module's compiles depend on that.
+# Tests of a GPU have it to themselves, as they stall it and crash it on purpose.
+PARALLEL := $(if $(GPU),,--numprocesses auto --maxprocesses 4 --dist loadfile)
 
 .PHONY: lab test lint bench check-packages clean
 
 lab: $(VENV)/.has-lab
 	"$(BIN)/sycl-widgets" lab $(ARGS)
 
-test: $(VENV)/.has-test
-	"$(BIN)/pytest" $(ARGS)
+test: $(VENV)/.has-test $(if $(GPU),$(VENV)/.gpu-libraries)
+	"$(BIN)/pytest" $(PARALLEL) $(ARGS)
 
 lint: $(VENV)/.has-test
 	"$(BIN)/ruff" check
@@ -38,6 +42,10 @@ clean:
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sycl_widgets needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
 	$(PYTHON) -m venv "$(VENV)" || { rm -f "$@"; exit 1; }
+
+$(VENV)/.gpu-libraries: pyproject.toml | $(VENV)/.has-test
+	extra=$$("$(BIN)/python" scripts/gpu_extra.py) && "$(BIN)/python" -m pip install --editable ".[test,$$extra]"
+	touch "$@"
 
 # Each stamp is named for an extra in pyproject.toml.
 $(VENV)/.has-%: $(BUILD_INPUTS) | $(VENV)/pyvenv.cfg

@@ -1,5 +1,7 @@
 """Makes plain `pytest` run the tutorials and compare their outputs, from any folder."""
 
+pytest_plugins = ["tests.support.strict_skips"]
+
 
 def pytest_configure(config):
     config.option.nbval = True
