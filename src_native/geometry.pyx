@@ -97,6 +97,12 @@ cdef bint is_wide(Geometry *asked) noexcept:
     return total > INT_MAX
 
 
+def require_range(sizes):
+    """Raise if it is not what can stand in the brackets of `kernel[...]`."""
+    cdef Geometry asked
+    parse_range(sizes, &asked)
+
+
 def exceeds_int(sizes):
     """Whether a range has more work-items than an int can count."""
     cdef Geometry asked
@@ -124,7 +130,7 @@ cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fit
         choose_group(fitted, padded, entry, queue)
     else:
         check_group(fitted, signature, entry, queue)
-    if queue.shares_host_memory:
+    if queue.is_cpu:
         return 0
     for axis in range(rank):
         size[axis] = (size[axis] + group[axis] - 1) // group[axis] * group[axis]
@@ -203,7 +209,7 @@ cdef void choose_group(Geometry *geometry, bint padded, Entry entry, Queue queue
     for axis in reversed(range(rank)):
         size = max(<size_t>1, geometry.global_size[axis])
         group = min(room, size, queue.max_local_size[rank - 1 - axis])
-        if padded and axis and axis == rank - 1 and not queue.shares_host_memory:
+        if padded and axis and axis == rank - 1 and not queue.is_cpu:
             # On a GPU, a tile of several rows shares more of what it reads than one long row does.
             group = min(group, max(TILE_WIDTH, room // max(<size_t>1, total // size)))
         while not padded and size % group:

@@ -2,11 +2,11 @@
 
 cimport cython
 from cpython.contextvars cimport get_value
-from libc.stdint cimport SIZE_MAX
 
 from sycl_widgets._native.geometry cimport parse_range
-from sycl_widgets._native.plan cimport ON_HOST, UNFIT, Packing, Plan
+from sycl_widgets._native.plan cimport Plan
 from sycl_widgets._native.queue cimport Geometry
+from sycl_widgets._native.shortcut cimport Shortcut
 
 from functools import partial
 
@@ -31,16 +31,22 @@ cdef shorten(error):
 
 @cython.auto_pickle(False)
 cdef class Launchable:
-    """Base of `Kernel`, whose `_launch` handles what the quick path leaves."""
+    """Base of `Kernel`, whose `_launch` describes the launches that have no shortcut."""
 
-    cdef dict _plans  # for each device, the plan that last ran there
-    cdef Plan last_plan
+    cdef dict shortcuts  # for each device, to the plan that last ran there
+    cdef Shortcut last_shortcut
 
     def __cinit__(self):
-        self._plans = {}
+        self.shortcuts = {}
 
-    def _prefer(self, Plan plan):
-        self.last_plan = self._plans[plan.stream.device] = plan
+    def _remember(self, Plan plan, dict dtypes):
+        """Let launches on arrays of those dtypes, by position, go straight to that plan."""
+        cdef Shortcut shortcut = self.shortcuts.get(plan.stream.device)
+        if shortcut is None or shortcut.plan is not plan:
+            shortcut = self.shortcuts[plan.stream.device] = Shortcut(plan)
+        for position, dtype in dtypes.items():
+            shortcut.dtypes[position] = dtype
+        self.last_shortcut = shortcut
 
     def __getitem__(self, sizes):
         cdef Launch launch = Launch.__new__(Launch)
@@ -79,16 +85,11 @@ cdef class Launch:
             raise
 
     cdef run(self, tuple arguments, dict named):
-        cdef Plan plan = self.kernel.last_plan
-        cdef Packing packing = UNFIT
+        cdef Shortcut shortcut = self.kernel.last_shortcut
         device = active_device()
-        if plan is None or plan.stream.device is not device:
-            plan = self.kernel.last_plan = self.kernel._plans.get(device)
-        if plan is not None and not named:
-            packing = plan.run(&self.asked, arguments, 0, SIZE_MAX)
-        if packing == ON_HOST:
-            plan.stream.finish_own()
-        elif packing == UNFIT:
+        if shortcut is None or shortcut.plan.stream.device is not device:
+            shortcut = self.kernel.last_shortcut = self.kernel.shortcuts.get(device)
+        if shortcut is None or named or not shortcut.launch(&self.asked, arguments):
             self.kernel._launch(device, self.sizes, arguments, named)
 
     def __repr__(self):

@@ -38,9 +38,10 @@ cdef class DeviceArray:
 
 
 cdef class Span:
-    cdef readonly size_t address
+    cdef object owner
+    cdef size_t address
+    cdef size_t nbytes
     cdef readonly tuple shape
-    cdef readonly object owner
     cdef size_t first_row
     cdef size_t rows
 

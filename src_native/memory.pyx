@@ -107,7 +107,7 @@ cdef class Block:
             self.pool.give_back(self.capacity, spare, not self.exported)
 
     def zero(self):
-        self.stream.require_ready()
+        self.stream.make_room()
         self.stream.queue.zero(self.address, self.capacity)
         self.stream.submitted += 1
         self.last_use = self.last_write = self.stream.submitted
@@ -116,7 +116,7 @@ cdef class Block:
         """Queue a copy from a block on the same device."""
         assert other.stream is self.stream
         assert offset + size <= self.size and other_offset + size <= other.size
-        self.stream.require_ready()
+        self.stream.make_room()
         if size:
             self.stream.queue.copy(self.address + offset, other.address + other_offset, size)
             self.stream.submitted += 1
@@ -181,15 +181,16 @@ cdef class DeviceArray:
 
 @cython.final
 cdef class Span:
-    """Memory that has been checked against its parameter, kept alive by `owner`.
+    """What a kernel gets of an array: `nbytes` in C order on its device, kept alive by `owner`.
 
     For a sharded array, `address` is that of `first_row`, and only `rows` rows may be touched.
     """
 
     def __init__(
-        self, size_t address, tuple shape, owner, size_t first_row=0, size_t rows=SIZE_MAX
+        self, owner, size_t address, size_t nbytes, tuple shape,
+        size_t first_row=0, size_t rows=SIZE_MAX,
     ):
-        self.address, self.shape, self.owner = address, shape, owner
+        self.owner, self.address, self.nbytes, self.shape = owner, address, nbytes, shape
         self.first_row, self.rows = first_row, rows
 
 

@@ -1,56 +1,63 @@
-from libc.stdint cimport int64_t, uint64_t
+from cpython.object cimport PyObject
+from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
 from sycl_widgets._native.queue cimport Entry, Geometry
-from sycl_widgets._native.stream cimport Stream
+from sycl_widgets._native.stream cimport Launches, Report, Stream
+
+
+cdef enum:
+    MOST_WORDS = 448
 
 
 cdef enum Form:
-    SINGLE
-    DOUBLE
-    INTEGER
-    BYTES
-    MEMORY
+    BY_VALUE
+    GLOBAL_MEMORY
     LOCAL_MEMORY
 
 
 cdef struct Slot:
+    # One parameter's place in the pack.
     Form form
     int at  # the first of its words
     int rank  # of a view; 0 for a pointer
     bint writes
     size_t size  # of a value; the alignment of memory
-    int64_t least
-    int64_t most
 
 
-cdef enum Packing:
-    UNFIT  # some argument needs the general path
-    ON_DEVICE
-    ON_HOST
+cdef struct Memory:
+    # A `Span`, without the cost of an object.
+    PyObject *owner
+    size_t address
+    size_t nbytes
+    size_t first_row
+    size_t rows
+    size_t shape[MOST_WORDS]
 
 
-cdef class Launches:
-    cdef readonly str kernel
-    cdef readonly tuple range
-    cdef readonly uint64_t count
+cdef struct Pack:
+    uint64_t words[MOST_WORDS]
+    # These two by position, for the arguments that are memory.
+    PyObject *owners[MOST_WORDS]
+    size_t nbytes[MOST_WORDS]
 
 
 cdef class Plan:
     cdef readonly Stream stream
     cdef readonly object signature
     cdef readonly tuple binders
-    cdef readonly list dtypes
-    cdef Entry entry
     cdef vector[Slot] slots
     cdef int word_count
-    cdef bint packed, padded, narrow, sharded, uses_local
-    cdef Geometry asked, fitted
+    cdef bint packed, sharded, uses_local
+    cdef Entry entry
+    cdef Geometry asked, fitted  # the last range, and how `entry` runs it
     cdef Launches launches
 
-    cdef Packing run(self, Geometry *asked, tuple arguments, size_t first_row, size_t rows) except *
-    cdef int refit(self, Geometry *asked) except -1
-    cdef int pack_value(self, int position, value, uint64_t *words) except -1
-    cdef Packing pack_memory(self, int position, value, uint64_t *words) except *
-    cdef size_t place_local(self, tuple arguments, uint64_t *words) except? 0
-    cdef int submit(self, tuple arguments, uint64_t *words, size_t local_bytes) except -1
+    cdef Report prepare(self, Geometry *asked, size_t rows)
+    cdef int put_value(self, Pack *pack, int position, bytes value) except -1
+    cdef void put_memory(self, Pack *pack, int position, Memory *memory) noexcept
+    cdef int submit(
+        self, Pack *pack, Report report, Geometry *asked, size_t first_row, size_t rows
+    ) except -1
+    cdef size_t place_local(self, Pack *pack) except? 0
+    cdef int count_launch(self) except -1

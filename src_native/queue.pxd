@@ -27,7 +27,8 @@ cdef class Entry:
 
 cdef class Queue:
     cdef object __weakref__
-    cdef readonly bint shares_host_memory
+    cdef readonly bint is_cpu  # whether a work-group is a loop on one of the host's threads
+    cdef readonly bint shares_host_memory  # whether its kernels and the host use one memory
     cdef readonly size_t compute_units
     # Where the user names no work-group size, we pick a power of two between these.
     cdef readonly size_t smallest_good_group

@@ -1,15 +1,23 @@
 from libc.stdint cimport uint32_t, uint64_t
 
-from sycl_widgets._native.queue cimport Queue
+from sycl_widgets._native.queue cimport Entry, Queue
+
+
+cdef class Launches:
+    cdef readonly str kernel
+    cdef readonly tuple range
+    cdef readonly uint64_t count
 
 
 cdef class Report:
     cdef uint32_t *memory
     cdef list signatures
     cdef list held
+    cdef Entry last_entry
     cdef uint64_t last_launch
     cdef bint attended
 
+    cdef Py_ssize_t number_for(self, signature, Entry entry) except -1
     cdef int deliver(self) except -1
 
 
@@ -28,6 +36,7 @@ cdef class Stream:
 
     cdef Report report(self)
     cpdef int require_ready(self) except -1
+    cdef int make_room(self) except -1
     cpdef int drain(self, double seconds=*) except -1
     cpdef int finish_own(self) except -1
     cdef int deliver(self, Report report) except -1

@@ -20,10 +20,18 @@ cdef extern from "<stdlib.h>" nogil:
     int on_exit(void (*)(int, void *) noexcept nogil, void *)
 
 
+# Beyond this much queued work, more waits for it. That bounds the memory it takes, and keeps a
+# driver from blocking where it cannot be interrupted.
+cdef uint64_t MOST_QUEUED = 512
 cdef double GRACE_SECONDS = 0.1
 cdef dict by_device = {}
 cdef Stream last_stream = None
 cdef bint forked = False
+
+
+@cython.final
+cdef class Launches:
+    """A run of launches of one kernel over one range."""
 
 
 @cython.final
@@ -37,6 +45,14 @@ cdef class Report:
         memset(self.memory, 0, reports.SIZE)
         self.signatures = []  # a kernel names its launch by a position in this
         self.held = []  # what must outlive the launches
+
+    cdef Py_ssize_t number_for(self, signature, Entry entry) except -1:
+        """What a launch of that code calls itself here. The code is kept until it has run."""
+        if not self.signatures or entry is not self.last_entry:
+            self.signatures.append(signature)
+            self.held.append(entry)
+            self.last_entry = entry
+        return len(self.signatures) - 1
 
     cdef int deliver(self) except -1:
         """Print and raise what finished launches left here."""
@@ -97,6 +113,13 @@ cdef class Stream:
             refuse_forked()
         if self.interrupted and not self.drain(GRACE_SECONDS):
             raise KernelError(self.state)
+        return 0
+
+    cdef int make_room(self) except -1:
+        """Call this before queueing anything."""
+        self.require_ready()
+        if self.submitted - self.completed >= MOST_QUEUED:
+            self.finish_own()
         return 0
 
     cpdef int drain(self, double seconds=INFINITY) except -1:

@@ -79,7 +79,7 @@ cdef class SyclQueue(Queue):
     def __init__(self, SyclDevice target):
         with nogil:
             self.queue = new ShimQueue(dereference(target.pointer), target.is_root)
-        self.shares_host_memory = self.queue.is_cpu
+        self.is_cpu = self.shares_host_memory = self.queue.is_cpu
         self.compute_units = self.queue.compute_units
         self.smallest_good_group = 16 if self.queue.is_cpu else 32
         self.largest_good_group = 4096 if self.queue.is_cpu else 256

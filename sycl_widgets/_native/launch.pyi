@@ -1,8 +1,12 @@
+from typing import Any
+
+import numpy as np
+
 from sycl_widgets._native.geometry import Range, _Sizes
 from sycl_widgets._native.plan import Plan
 
 class Launchable:
-    def _prefer(self, plan: Plan) -> None: ...
+    def _remember(self, plan: Plan, dtypes: dict[int, np.dtype[Any]]) -> None: ...
     def __getitem__(self, sizes: _Sizes | Range | None) -> Launch: ...
     def __call__(self, *arguments: object, **named: object) -> None: ...
 

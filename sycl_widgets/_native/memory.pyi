@@ -35,18 +35,15 @@ class DeviceArray:
 class Span:
     def __init__(
         self,
-        address: int,
-        shape: tuple[int, ...],
         owner: object,
+        address: int,
+        nbytes: int,
+        shape: tuple[int, ...],
         first_row: int = 0,
         rows: int = ...,
     ) -> None: ...
     @property
-    def address(self) -> int: ...
-    @property
     def shape(self) -> tuple[int, ...]: ...
-    @property
-    def owner(self) -> object: ...
 
 class Local:
     def __init__(self, shape: tuple[int, ...], dtype: np.dtype[Any], nbytes: int) -> None: ...

@@ -1,17 +1,8 @@
-from typing import Any
-
+from sycl_widgets._native.memory import Span
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import Stream
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.kernels.binding import Binder
-
-class Launches:
-    @property
-    def kernel(self) -> str: ...
-    @property
-    def range(self) -> tuple[int, ...]: ...
-    @property
-    def count(self) -> int: ...
 
 class Plan:
     def __init__(
@@ -28,12 +19,10 @@ class Plan:
     def signature(self) -> Signature: ...
     @property
     def binders(self) -> tuple[Binder, ...]: ...
-    @property
-    def dtypes(self) -> list[Any]: ...
     def launch(
         self,
         sizes: object,
-        arguments: tuple[object, ...],
+        arguments: tuple[bytes | Span, ...],
         *,
         attend: bool,
         first_row: int = 0,

@@ -1,9 +1,16 @@
 from collections import deque
 
-from sycl_widgets._native.plan import Launches
 from sycl_widgets._native.queue import Queue
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
+
+class Launches:
+    @property
+    def kernel(self) -> str: ...
+    @property
+    def range(self) -> tuple[int, ...]: ...
+    @property
+    def count(self) -> int: ...
 
 class Stream:
     @property

@@ -14,6 +14,7 @@ from sycl_widgets.kernels import elements
 
 class Binder:
     def __init__(self, signature: Signature, position: int) -> None:
+        self.position = position
         self.parameter = parameter = signature.parameters[position]
         self.name = f"'{parameter.name}'" if parameter.name else f"argument {position + 1}"
         self.label = f"{signature.name}: {self.name}"
@@ -36,7 +37,7 @@ class Binder:
         kind: Any = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
         if not isinstance(value, kind):
             cure = "; round it with int()" if isinstance(value, numbers.Real) else ""
-            raise TypeError(f"{self.label} takes one {dtype}, not {describe(value)}{cure}.")
+            raise TypeError(f"{self.label} takes one {dtype}, not {in_words(value)}{cure}.")
         try:
             if dtype.kind == "b" and value not in (0, 1):
                 raise OverflowError
@@ -65,7 +66,7 @@ class Binder:
         if (len(given) != len(places) and not is_short_vec) or runs[0].scalar.kind == "V":
             raise TypeError(
                 f"{self.label} takes {len(places)} numbers, as a tuple or as one element of dtype "
-                f"{dtype}; not {describe(value)}."
+                f"{dtype}; not {in_words(value)}."
             )
         packed = bytearray(dtype.itemsize)
         for number, (offset, scalar) in zip(given, places, strict=False):
@@ -119,7 +120,11 @@ class Binder:
         )
 
 
-def describe(value: object) -> str:
+def binders_of(signature: Signature) -> tuple[Binder, ...]:
+    return tuple(Binder(signature, n) for n in range(len(signature.parameters)))
+
+
+def in_words(value: object) -> str:
     shape = getattr(value, "shape", None)
     if shape:
         return f"an array of shape {tuple(shape)}"

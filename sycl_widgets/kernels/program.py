@@ -11,7 +11,7 @@ from sycl_widgets.compiler.signature import Build, Image, Signature
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
-from sycl_widgets.kernels.binding import Binder
+from sycl_widgets.kernels.binding import binders_of
 from sycl_widgets.selection import active_device
 
 # A CPU keeps private arrays on a thread's stack, and overflowing that ends the process.
@@ -79,13 +79,13 @@ class Program:
             entries = stream.queue.load(machine_code(image, device), symbols)
             self._entries[device, image.code] = dict(zip(symbols, entries, strict=True))
         entry = self._entries[device, image.code][signature.entry]
-        if stream.queue.shares_host_memory and entry.private_bytes > _MOST_PRIVATE_BYTES:
+        if stream.queue.is_cpu and entry.private_bytes > _MOST_PRIVATE_BYTES:
             raise KernelError(
                 f"the variables of {name} take {entry.private_bytes:,} bytes, over the limit of "
                 f"{_MOST_PRIVATE_BYTES:,} on a CPU. Pass large scratch space as an array."
             )
-        binders = tuple(Binder(signature, n) for n in range(len(signature.parameters)))
-        return Plan(stream, entry, signature, binders, bool(variant and variant.sharded))
+        is_sharded = bool(variant and variant.sharded)
+        return Plan(stream, entry, signature, binders_of(signature), is_sharded)
 
 
 def _lacking(device: Device, image: Image, kernel: Signature) -> str | None:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from html import escape
-from typing import TYPE_CHECKING
 
 from sycl_widgets.presentation import markup
 from sycl_widgets.sharding.segment import Segment
+from sycl_widgets.sharding.shards import Shards
 from sycl_widgets.wording import counted
-
-if TYPE_CHECKING:
-    from sycl_widgets.sharding.array import ShardedArray
 
 _HEADS = ("Rank", "Size", "Rows", "Device")
 _FIGURES = {0, 1, 2}
@@ -19,14 +16,14 @@ _PIXELS = 240
 _MOST_LISTED = 32
 
 
-def as_text(array: ShardedArray) -> str:
+def as_text(array: Shards) -> str:
     listed, rest = _listed(array)
     cells = [(*_HEADS, ""), *((*_cells(s), _text_strip(s.rows, len(array))) for s in listed)]
     lines = [*markup.columns(cells, right=_FIGURES), *filter(None, [rest])]
     return "\n  ".join([_heading(array), *lines])
 
 
-def as_html(array: ShardedArray) -> str:
+def as_html(array: Shards) -> str:
     listed, rest = _listed(array)
     styles = [markup.RIGHT if n in _FIGURES else markup.MONOSPACE for n in range(len(_HEADS))]
     heads = [markup.cell(head, markup.RIGHT * (n in _FIGURES)) for n, head in enumerate(_HEADS)]
@@ -44,13 +41,13 @@ def as_html(array: ShardedArray) -> str:
     return markup.table(rows, "sw-static-shards")
 
 
-def _heading(array: ShardedArray) -> str:
+def _heading(array: Shards) -> str:
     halo = f", with a halo of {counted(array.halo, 'row')}" if array.halo else ""
     segments = counted(len(array.segments), "segment")
     return f"ShardedArray {array.shape} {array.dtype} in {segments}{halo}"
 
 
-def _listed(array: ShardedArray) -> tuple[tuple[Segment, ...], str]:
+def _listed(array: Shards) -> tuple[tuple[Segment, ...], str]:
     more = len(array.segments) - _MOST_LISTED
     return array.segments[:_MOST_LISTED], f"... and {more:,} more" if more > 0 else ""
 

@@ -4,34 +4,41 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 from sycl_widgets._native.memory import Local
 from sycl_widgets.compiler.lexing import code_only
 from sycl_widgets.errors import KernelError
 from sycl_widgets.kernels.binding import Binder
-from sycl_widgets.kernels.kernel import Kernel
-
-if TYPE_CHECKING:
-    from sycl_widgets.sharding.array import ShardedArray
+from sycl_widgets.kernels.definition import Definition
+from sycl_widgets.kernels.operands import Operand
+from sycl_widgets.sharding.shards import Shards
 
 # These ask the device for the work-item's place, and a device knows only its own segment.
 _PLACE_QUERY = re.compile(r"\b(this_work_item|this_nd_item|this_item|this_id|this_group)\b")
 _SEGMENTS_NAMED = 4
 
-_accepted: weakref.WeakSet[Kernel] = weakref.WeakSet()
+_accepted: weakref.WeakSet[Definition] = weakref.WeakSet()
 
 
-def check_kernel(kernel: Kernel) -> None:
+def check_kernel(kernel: Definition, arguments: Sequence[Any]) -> None:
+    """What can be refused before a build."""
+    signature = kernel.signature
     if kernel not in _accepted:
         if reason := _unshardable(kernel):
-            raise KernelError(f"{kernel.name} cannot take sharded arrays: {reason}.")
+            raise KernelError(f"{signature.name} cannot take sharded arrays: {reason}.")
         _accepted.add(kernel)
+    for position, parameter in enumerate(signature.parameters):
+        if parameter.local or type(arguments[position]) is Local:
+            raise KernelError(
+                f"{Binder(signature, position).label} is in local memory, which belongs to "
+                "work-groups that cannot span devices."
+            )
 
 
-def _unshardable(kernel: Kernel) -> str | None:
-    signature, source = kernel._signature, kernel._program.source
+def _unshardable(kernel: Definition) -> str | None:
+    signature, source = kernel.signature, kernel.program.source
     rewrite = (
         "Write it in SYCL with a sycl::id or sycl::item as its first parameter, or pass it "
         "array.gather()"
@@ -56,42 +63,31 @@ def _unshardable(kernel: Kernel) -> str | None:
     return None
 
 
-def check_arguments(
-    kernel: Kernel, arguments: Sequence[Any], sharded: Mapping[int, ShardedArray]
-) -> None:
-    signature = kernel._signature
-    first = min(sharded)
-    for position, (parameter, value) in enumerate(
-        zip(signature.parameters, arguments, strict=True)
-    ):
-        if parameter.local or isinstance(value, Local):
-            fault = "is in local memory, which belongs to work-groups that cannot span devices"
-        elif parameter.kind == "value":
-            continue
-        elif position not in sharded:
-            if parameter.const:
-                continue
-            fault = (
-                "is not sharded, and several devices cannot write to one array. Scatter it over "
-                "the same group, or make the parameter const if the kernel only reads it"
+def check_operands(sharded: Sequence[Operand[Shards]], whole: Sequence[Operand[Any]]) -> None:
+    for operand in whole:
+        if operand.binder.writes:
+            raise KernelError(
+                f"{operand.binder.label} is not sharded, and several devices cannot write to one "
+                "array. Scatter it over the same group, or make the parameter const if the kernel "
+                "only reads it."
             )
-        elif parameter.kind == "pointer":
-            fault = (
-                "is a raw pointer, which cannot know which rows a segment has. Declare it as a "
-                "sw::view to take a sharded array"
+    first = sharded[0]
+    for operand in sharded:
+        array = operand.buffer
+        if operand.binder.parameter.kind == "pointer":
+            raise KernelError(
+                f"{operand.binder.label} is a raw pointer, which cannot know which rows a segment "
+                "has. Declare it as a sw::view to take a sharded array."
             )
-        elif (len(value), value.group) != (len(sharded[first]), sharded[first].group):
-            fault = (
-                f"is sharded as {_sharding(value)}, but {Binder(signature, first).name} as "
-                f"{_sharding(sharded[first])}. Scatter arrays of as many rows over the same "
-                "group, or pass one that is only read unsharded"
+        if (len(array), array.group) != (len(first.buffer), first.buffer.group):
+            raise KernelError(
+                f"{operand.binder.label} is sharded as {_sharding(array)}, but {first.binder.name} "
+                f"as {_sharding(first.buffer)}. Scatter arrays of as many rows over the same "
+                "group, or pass one that is only read unsharded."
             )
-        else:
-            continue
-        raise KernelError(f"{Binder(signature, position).label} {fault}.")
 
 
-def _sharding(array: ShardedArray) -> str:
+def _sharding(array: Shards) -> str:
     named = [f"{len(s.rows)} on {s.device.id}" for s in array.segments[:_SEGMENTS_NAMED]]
     if more := len(array.segments) - len(named):
         named.append(f"and {more} more")

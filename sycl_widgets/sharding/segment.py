@@ -59,7 +59,7 @@ class Segment:
         """A write to the halo would be lost, so a view that can write does not reach it."""
         rows = self._rows if writable else self._stored
         address = self._block.address + self._offset(rows.start)
-        return Span(address, shape, self._block, rows.start, len(rows))
+        return Span(self._block, address, len(rows) * self._row_bytes, shape, rows.start, len(rows))
 
     def _read(self, first_row: int, into: NDArray[Any]) -> None:
         self._block.read(raw_bytes(into), self._offset(first_row))

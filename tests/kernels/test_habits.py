@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import sycl_widgets as sw
-from sycl_widgets.kernels import marshal
+from sycl_widgets.kernels import launching
 from tests.support.kernel import Kernel
 
 HEAD = "SYCL_KERNEL void k(sycl::id<1> i, sw::view<float> x)"
@@ -133,7 +133,7 @@ def test_faults_are_still_raised_after_an_interrupt_between_launch_and_wait(monk
 
     kernel, short = sw.compile(f"{HEAD} {{ x[i] = 1; }}").k, sw.zeros(4, np.float32)
     kernel[4](short)
-    monkeypatch.setattr(marshal, "moving", interrupted_afterwards())
+    monkeypatch.setattr(launching, "moving", interrupted_afterwards())
     with pytest.raises(KeyboardInterrupt):
         kernel[4](np.zeros(8, np.float32)[::2])
     kernel[5](short)

@@ -1,4 +1,3 @@
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -160,18 +159,14 @@ def test_a_thread_does_not_get_the_errors_of_another(kernels, three):
 
 
 def test_an_exception_between_two_segments_leaves_no_half_launch(kernels, slices):
-    class Interrupting(int):
-        """Stands for Ctrl-C, at the moment that the third segment reads this number."""
-
-        reads = 0
-
-        def __int__(self):
-            self.reads += 1
-            if self.reads == 4:
-                signal.raise_signal(signal.SIGINT)
-            return 5
-
-    x = zeros(slices.cycle(4), 8)
-    with pytest.raises(KeyboardInterrupt):
-        kernels.add[8](Interrupting(5), x)
-    assert x.gather().tolist() == [5] * 8
+    """The second device's queue fills first, and the wait for it raises an earlier fault."""
+    group = slices.take(1) + sw.devices("cpu").take(1)
+    x, launches = zeros(group, 99), 0
+    assert all(segment.rows for segment in x.segments)
+    sw.wait()
+    with sw.using(group[1]):
+        kernels.add[2](1, sw.zeros(1, np.int64))
+    with pytest.raises(sw.BoundsError, match="index 1 "):
+        for launches in range(1, 2000):  # noqa: B007
+            kernels.add[99](1, x)
+    assert x.gather().tolist() == [launches] * 99

@@ -6,21 +6,20 @@ import sys
 import threading
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sycl_widgets._native.geometry import require_range
 from sycl_widgets._native.memory import Local
 from sycl_widgets.compiler.limits import limit
 from sycl_widgets.compiler.worker import Worker, WorkerLost
 from sycl_widgets.errors import BoundsError, DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
-from sycl_widgets.kernels import marshal
-from sycl_widgets.kernels.binding import Binder
+from sycl_widgets.kernels.binding import binders_of
 from sycl_widgets.kernels.checking import blame, trial
-from sycl_widgets.kernels.checking.copies import split_arguments
+from sycl_widgets.kernels.checking.copies import regions_of
 from sycl_widgets.kernels.checking.trial import Outcome, Placement
-
-if TYPE_CHECKING:
-    from sycl_widgets.kernels.kernel import Kernel
+from sycl_widgets.kernels.definition import Definition
+from sycl_widgets.kernels.description import Description
 
 _UNHARMED = "The check ran on copies, so your arrays are unchanged."
 
@@ -31,36 +30,41 @@ _one_at_a_time = threading.Lock()  # so that no check gets a process that anothe
 class CheckedKernel:
     """Launch it like the kernel. It runs on the CPU, on copies, and raises what goes wrong."""
 
-    def __init__(self, kernel: Kernel, sizes: object = None) -> None:
+    def __init__(self, kernel: Definition, sizes: object = None) -> None:
         self._kernel, self._sizes = kernel, sizes
 
     def __getitem__(self, sizes: Any) -> CheckedKernel:
-        self._kernel[sizes]  # refuses what is no range
+        require_range(sizes)
         return CheckedKernel(self._kernel, sizes)
 
     def __call__(self, /, *arguments: Any, **named: Any) -> None:
-        in_order = marshal.in_order(self._kernel._signature, arguments, named)
+        in_order = self._kernel.in_order(arguments, named)
         _Check(self._kernel, self._sizes, in_order).run()
 
     __iter__ = None
 
     def __repr__(self) -> str:
         sizes = "[range]" if self._sizes is None else f"[{self._sizes}]"
-        return f"<{self._kernel.name}.check{sizes}: call it with its arguments to run it>"
+        name = self._kernel.signature.name
+        return f"<{name}.check{sizes}: call it with its arguments to run it>"
 
 
 class _Check:
-    def __init__(self, kernel: Kernel, sizes: object, arguments: Sequence[Any]) -> None:
-        signature = kernel._signature
+    def __init__(self, kernel: Definition, sizes: object, arguments: Sequence[Any]) -> None:
+        signature = kernel.signature_for(arguments)
         try:
             cpu = Device("cpu")
         except DeviceNotFoundError as error:
             raise DeviceNotFoundError(f"a check runs on the CPU device, but {error}") from None
-        self.name, self.device_id = kernel.name, cpu.id
-        self.binders = [Binder(signature, n) for n in range(len(signature.parameters))]
-        self.arguments, self.regions = split_arguments(self.binders, arguments, cpu)
+        self.name, self.device_id = signature.name, cpu.id
+        self.binders = binders_of(signature)
+        description = Description(self.binders, arguments)
+        self.regions = regions_of(description.operands)
         self.seconds = limit("SYCL_WIDGETS_CHECK_SECONDS")
-        self.trial = partial(trial.run, kernel, cpu.id, sizes, self.arguments, self.regions)
+        local = [value if type(value) is Local else None for value in arguments]
+        self.trial = partial(
+            trial.run, kernel, cpu.id, sizes, local, description.settled, self.regions
+        )
 
     def run(self) -> None:
         # Against the fence, an array may be less aligned than a cast to a vector assumes.
@@ -132,8 +136,8 @@ class _Check:
         arrays = ", ".join(self.binders[position].name for position in positions)
         unguarded = ", ".join(
             binder.name
-            for binder, value in zip(self.binders, self.arguments, strict=True)
-            if isinstance(value, Local) and binder.parameter.kind == "pointer"
+            for binder in self.binders
+            if binder.parameter.local and binder.parameter.kind == "pointer"
         )
         return (
             f"{self.name}: no faults on {self.device_id}"

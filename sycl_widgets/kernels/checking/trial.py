@@ -7,24 +7,22 @@ import io
 import mmap
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from sycl_widgets._native import trap
-from sycl_widgets._native.stream import stream_of
+from sycl_widgets._native.memory import Local, Span
 from sycl_widgets.compiler.source import Source
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.checking.copies import Region
+from sycl_widgets.kernels.definition import Definition
+from sycl_widgets.kernels.description import for_plan
 from sycl_widgets.kernels.program import Program
-from sycl_widgets.selection import using
-
-if TYPE_CHECKING:
-    from sycl_widgets.kernels.kernel import Kernel
 
 # On each side of an array. It takes no memory, and no 32-bit index of a float4 reaches past it.
 FENCE = 64 << 30
@@ -75,8 +73,8 @@ class _Copy:
         self._size = size
         self._gap = self._bytes[size : None if placement.at_end else size]
         self._gap[:] = _CANARY
-        self.arrays = {
-            window.position: np.ndarray(window.shape, window.dtype, self._bytes, window.offset)
+        self.spans = {
+            window.position: Span(None, self.start + window.offset, window.size, window.extents)
             for window in region.windows
         }
 
@@ -98,28 +96,25 @@ def _program(source: Source) -> Program:
 
 
 def run(
-    kernel: Kernel,
+    kernel: Definition,
     device_id: str,
     sizes: Any,
-    arguments: list[Any],
+    local: Sequence[Local | None],
+    settled: Mapping[int, bytes | Span],
     regions: Sequence[Region],
     placement: Placement,
     seconds: float,
 ) -> Outcome:
-    device = Device(device_id)
-    kernel._program = _program(kernel._program.source)
+    kernel = replace(kernel, program=_program(kernel.program.source))
     copies = [_Copy(region, placement, number) for number, region in enumerate(regions, 1)]
-    for copy in copies:
-        for position, array in copy.arrays.items():
-            arguments[position] = array
-    kernel._plan(device, sizes, tuple(arguments))  # building is not on the clock
+    arguments = for_plan(settled, {n: span for copy in copies for n, span in copy.spans.items()})
+    plan = kernel.plan(Device(device_id), sizes, local)  # building is not on the clock
     outcome = Outcome([copy.start for copy in copies])
 
     def launch() -> None:
         try:
-            with using(device):
-                kernel[sizes](*arguments)
-            stream_of(device).finish_own()
+            plan.launch(sizes, arguments, attend=True)
+            plan.stream.finish_own()
         except Exception as error:
             outcome.error = error
 
@@ -136,7 +131,7 @@ def run(
         if not outcome.finished:
             _kept_for_the_kernel.append(copies)
             try:
-                trap.deliver_unfinished(stream_of(device))
+                trap.deliver_unfinished(plan.stream)
             except KernelError as error:
                 outcome.error = error
     outcome.faults = trap.faults() or [fault for copy in copies for fault in copy.trodden()]

@@ -1,0 +1,4 @@
+from sycl_widgets._native.plan import Plan
+
+class Shortcut:
+    def __init__(self, plan: Plan) -> None: ...
