@@ -4,12 +4,27 @@ from __future__ import annotations
 
 import math
 import numbers
+import struct
 from typing import Any
 
 import numpy as np
 
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.kernels import elements
+
+# Python's own types come first, as they are much quicker to test for.
+_TAKEN: dict[str, Any] = {
+    "i": (int, numbers.Integral),
+    "f": (float, int, numbers.Real),
+    "c": (complex, numbers.Complex),
+}
+# From NumPy's codes to those of `struct`.
+_CODES = {code: f"={code}" for code in "?bBhHiIqQefd"} | {
+    "l": "=q",
+    "L": "=Q",
+    "F": "=2f",
+    "D": "=2d",
+}
 
 
 class Binder:
@@ -34,8 +49,7 @@ class Binder:
 
     def _number(self, value: Any, dtype: np.dtype[Any]) -> bytes:
         value = bool(value) if isinstance(value, np.bool_) else value
-        kind: Any = {"f": numbers.Real, "c": numbers.Complex}.get(dtype.kind, numbers.Integral)
-        if not isinstance(value, kind):
+        if not isinstance(value, _TAKEN.get(dtype.kind, _TAKEN["i"])):
             cure = "; round it with int()" if isinstance(value, numbers.Real) else ""
             raise TypeError(f"{self.label} takes one {dtype}, not {in_words(value)}{cure}.")
         try:
@@ -43,9 +57,10 @@ class Binder:
                 raise OverflowError
             if self.parameter.signless and dtype.kind == "i" and value > 0:
                 dtype = np.dtype(f"u{dtype.itemsize}")
-            with np.errstate(over="raise"):
-                return np.array(int(value) if dtype.kind in "iu" else value, dtype).tobytes()
-        except (OverflowError, FloatingPointError):
+            if dtype.kind == "c":
+                return struct.pack(_CODES[dtype.char], value.real, value.imag)
+            return struct.pack(_CODES[dtype.char], value if dtype.kind == "f" else int(value))
+        except (OverflowError, struct.error):
             shown = value if abs(value) < 10**400 else "this number"
             raise OverflowError(
                 f"{self.label} is {_with_range(dtype)}, which cannot hold {shown}."

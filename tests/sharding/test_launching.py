@@ -163,10 +163,11 @@ def test_an_exception_between_two_segments_leaves_no_half_launch(kernels, slices
     group = slices.take(1) + sw.devices("cpu").take(1)
     x, launches = zeros(group, 99), 0
     assert all(segment.rows for segment in x.segments)
+    kernels.add[99](0, x)
     sw.wait()
     with sw.using(group[1]):
         kernels.add[2](1, sw.zeros(1, np.int64))
-    with pytest.raises(sw.BoundsError, match="index 1 "):
+    with sw.using(group[0]), pytest.raises(sw.BoundsError, match="index 1 "):
         for launches in range(1, 2000):  # noqa: B007
             kernels.add[99](1, x)
     assert x.gather().tolist() == [launches] * 99
