@@ -25,20 +25,21 @@ file(CREATE_LINK "${native}" "${cython_root}/sycl_widgets/_native" SYMBOLIC)
 # Each NAME.pyx is a module, built with shims/NAME.cpp if there is one. Those named sycl_* link
 # the runtime, without an RPATH: the package preloads it from wherever it was installed.
 set(CMAKE_SKIP_RPATH ON)
-file(GLOB sources CONFIGURE_DEPENDS "${native}/*.pyx")
+file(GLOB sources CONFIGURE_DEPENDS "${native}/*.pyx" "${native}/intel/*.pyx")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
+  cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${native}" OUTPUT_VARIABLE relative)
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}.cxx")
   add_custom_command(
     OUTPUT "${generated}"
     COMMAND Python::Interpreter -m cython -3 --cplus --depfile -I "${cython_root}"
       --module-name "sycl_widgets._native.${name}" -o "${generated}"
-      "${cython_root}/sycl_widgets/_native/${name}.pyx"
+      "${cython_root}/sycl_widgets/_native/${relative}"
     DEPENDS "${source}"
     DEPFILE "${generated}.dep")
   file(GLOB shim CONFIGURE_DEPENDS "${native}/shims/${name}.cpp")
   python_add_library(${name} MODULE WITH_SOABI "${generated}" ${shim})
-  target_include_directories(${name} PRIVATE "${native}/shims")
+  target_include_directories(${name} PRIVATE "${native}/shims" "${native}/intel")
   target_include_directories(${name} SYSTEM PRIVATE "${sycl_root}/include")
   target_compile_options(${name} PRIVATE -O2)
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
@@ -50,3 +51,4 @@ foreach(source IN LISTS sources)
 endforeach()
 
 install(DIRECTORY "${native}/device/" DESTINATION sycl_widgets/_native/device)
+install(DIRECTORY "${native}/intel/device/" DESTINATION sycl_widgets/_native/device/sw/intel)

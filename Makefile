@@ -26,7 +26,7 @@ test: $(VENV)/.has-test $(if $(GPU),$(VENV)/.gpu-libraries)
 lint: $(VENV)/.has-test
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
-	"$(BIN)/cython-lint" src_native/*.pyx src_native/*.pxd
+	"$(BIN)/cython-lint" src_native/*.pyx src_native/*/*.pyx src_native/*.pxd
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 

@@ -3,16 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
 
 
+@dataclass(frozen=True)
+class Toolchain:
+    """What a back end adds to a compile. This one, for drivers that take SPIR-V, adds nothing."""
+
+    format: ClassVar[str] = "spirv"  # what the SYCL compiler is asked to make
+    refusal: ClassVar[str | None] = None  # ends "OpenCL C cannot run on ...", where that is so
+
+    def options(self, given: Sequence[str]) -> list[str]:
+        """The compiler's options for this back end, to follow those that are `given`."""
+        return []
+
+    def link(self, code: bytes) -> bytes:
+        """From what the compiler made to what `DeviceHandle.translate` takes."""
+        return code
+
+
 class Target(NamedTuple):
     """What to compile for. `architecture` changes whenever the machine code would."""
 
-    format: Literal["spirv", "ptx"]
+    toolchain: Toolchain
     cpu: bool
     architecture: str
 

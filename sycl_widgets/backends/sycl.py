@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sycl_widgets.backends.interface import Facts, GpuMaker, PlatformListing, SplitOffers, Target
+from sycl_widgets.backends.interface import (
+    Facts,
+    GpuMaker,
+    PlatformListing,
+    SplitOffers,
+    Target,
+    Toolchain,
+)
 from sycl_widgets.backends.libraries import load_runtime
 
 if TYPE_CHECKING:
@@ -93,7 +100,7 @@ class SyclHandle:
     @cached_property
     def target(self) -> Target:
         architecture = f"{self.facts.name} {_text(self.native, 'driver_version')}"
-        return Target("spirv", self.facts.device_type == "cpu", architecture)
+        return Target(Toolchain(), self.facts.device_type == "cpu", architecture)
 
     @cached_property
     def unusable_reason(self) -> str | None:

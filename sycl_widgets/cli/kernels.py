@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from sycl_widgets.backends.targets import NAMED_TARGETS
 from sycl_widgets.compiler.options import add_compile_options, source_keywords
 
 
@@ -18,13 +19,13 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
         "here. `%sycl_kernel FILE` with the same options then finds it there.",
     )
     parser.add_argument("file", type=Path, metavar="FILE", help="SYCL C++, or OpenCL C (.cl)")
-    parser.add_argument("--target", choices=["spirv", "cuda"], default="spirv", type=str.lower)
+    parser.add_argument("--target", choices=NAMED_TARGETS, default="spirv", type=str.lower)
     parser.add_argument(
         "-o",
         dest="output",
         type=Path,
         metavar="OUT",
-        help="also write the SPIR-V or PTX; kernels that need other features of a device than "
+        help="also write the target's code; kernels that need other features of a device than "
         "the rest go to OUT.2, OUT.3 and so on, before the suffix",
     )
     add_compile_options(parser)
@@ -36,16 +37,11 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def compile_file(arguments: argparse.Namespace) -> None:
-    from sycl_widgets.backends.interface import Target
     from sycl_widgets.compiler.build import build
     from sycl_widgets.compiler.source import read_source
 
     source = read_source(arguments.file, **source_keywords(arguments))
-    if arguments.target == "cuda":
-        targets = [Target("ptx", False, "")]
-    else:
-        # The first, for a GPU, is the one to write out: it runs on any device.
-        targets = [Target("spirv", False, ""), Target("spirv", True, "")]
+    targets = NAMED_TARGETS[arguments.target]
     built, *_ = [build(source, target, force=arguments.force) for target in targets]
     if built.warnings:
         print(built.warnings, file=sys.stderr)
@@ -53,9 +49,7 @@ def compile_file(arguments: argparse.Namespace) -> None:
         written = "the cache"
         if (output := arguments.output) is not None:
             written = output if number == 1 else output.with_suffix(f".{number}{output.suffix}")
-            Path(written).write_bytes(
-                image.code.rstrip(b"\0") if arguments.target == "cuda" else image.code
-            )
+            Path(written).write_bytes(image.code)
         print(f"{', '.join(kernel.name for kernel in image.kernels)} -> {written}")
     for name, _ in built.templates:
         print(f"{name} is a template, and is compiled where it is instantiated")

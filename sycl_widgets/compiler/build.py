@@ -41,14 +41,14 @@ def build(
     device: Device | None = None,
     force: bool = False,
 ) -> Build:
-    """Source to SPIR-V or PTX. `device` is the one that will run it, if that is known."""
+    """Source to portable code. `device` is the one that will run it, if that is known."""
     target = portable(target)
     device_id = device.root.id if device else None
     # What a source is called is no part of the key, so a file and its text share one entry.
     nameless = replace(source, name=_ANY_NAME)
     try:
         built = cached(
-            (nameless, target, variant, _toolchain()),
+            (nameless, target, variant, _compiler_digest()),
             lambda: _in_worker(jobs.compile_source, nameless, target, variant, device_id),
             force=force or not source.cacheable,
         )
@@ -58,21 +58,22 @@ def build(
 
 
 def machine_code(image: Image, device: Device, *, force: bool = False) -> bytes:
-    """SPIR-V or PTX to what the device's queue loads."""
+    """Portable code to what the device's queue loads."""
     return cached(
-        (hashlib.sha256(image.code).hexdigest(), device.handle.target, _toolchain()),
+        (hashlib.sha256(image.code).hexdigest(), device.handle.target, _compiler_digest()),
         lambda: _in_worker(jobs.translate, image.code, device.root.id),
         force=force,
     )
 
 
 @functools.cache
-def _toolchain() -> str:
+def _compiler_digest() -> str:
     """Changes with the runtime and with our part of the compiler, but not with their location."""
     digest = hashlib.sha256(runtime_versions().encode())
     for path in [
         *sorted(Path(__file__).parent.rglob("*.py")),
         *sorted(Path(__file__).parent.with_name("spirv").glob("*.py")),
+        *sorted(Path(__file__).parents[1].glob("backends/*/toolchain.py")),
         *sorted(DEVICE_HEADERS.rglob("*.h*")),
     ]:
         digest.update(path.read_bytes())

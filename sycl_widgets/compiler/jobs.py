@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import threading
 from contextlib import suppress
-from dataclasses import replace
 
 from sycl_widgets import hardware
 from sycl_widgets.backends.interface import Target
-from sycl_widgets.compiler.cpu_driver import without_faulty_passes
 from sycl_widgets.compiler.driver_log import explain
+from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes
 from sycl_widgets.compiler.signature import Build
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import CompileError, SyclError
@@ -24,23 +23,15 @@ def compile_source(
         # The driver is needed next, and takes as long to start as the front end takes to run.
         _opened[device_id] = threading.Thread(target=_open, args=(device_id,), daemon=True)
         _opened[device_id].start()
-    from sycl_widgets.compiler.spirv import labelled
-
     if source.lang == "sycl":
         from sycl_widgets.compiler.sycl_cpp import compile_sycl
 
-        built = compile_sycl(source, target, variant)
-        if target.format != "spirv":
-            return built
-        return replace(built, images=tuple(map(labelled, built.images)))
+        return compile_sycl(source, target, variant)
     built = _compile_other(source)
     names = ", ".join(kernel.name for image in built.images for kernel in image.kernels)
     language = "SPIR-V" if source.lang == "spirv" else "OpenCL C"
-    if target.format != "spirv":
-        raise CompileError(
-            f"{names}: {language} cannot run on {device_id or 'a CUDA device'}, which takes only "
-            "SYCL C++. Select an OpenCL or Level Zero device, such as cpu, or write it in SYCL."
-        )
+    if target.toolchain.refusal:
+        raise CompileError(f"{names}: {language} cannot run on {target.toolchain.refusal}.")
     if variant and variant.sharded:
         raise CompileError(
             f"{names}: {language} cannot be built for sharded arrays. Compile the SYCL source."

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sycl_widgets.compiler import opencl_front_end, wrapper
+from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.diagnostics import errors, in_users_terms, parse_log, render, user_files
+from sycl_widgets.compiler.intel import opencl_front_end
 from sycl_widgets.compiler.signature import Build
 from sycl_widgets.compiler.source import Source
 from sycl_widgets.compiler.spirv import load_spirv

@@ -22,7 +22,7 @@ _NEEDS = [
             "sycl/half_type.hpp sycl/aliases.hpp sycl/vector.hpp sycl/marray.hpp "
             "sycl/detail/vector_convert.hpp"
         ),
-        r"bfloat16": "sw/bfloat16.hpp",
+        r"bfloat16": "sw/intel/bfloat16.hpp",
         r"complex": "complex",
         r"array": "array",
         r"bit_cast": "sycl/bit_cast.hpp",
@@ -47,11 +47,11 @@ _USING_SYCL = "using namespace sycl"
 
 # These redefine names, so they come after every header that might use those names.
 _REPLACEMENTS = {
-    "group_local_memory": "sw/group_local_memory.hpp",
-    "group_local_memory_for_overwrite": "sw/group_local_memory.hpp",
-    "atomic_ref": "sw/atomics.hpp",
+    "group_local_memory": "sw/intel/group_local_memory.hpp",
+    "group_local_memory_for_overwrite": "sw/intel/group_local_memory.hpp",
+    "atomic_ref": "sw/intel/atomics.hpp",
     "printf": "sw/print.hpp",
-    "reduce_over_group": "sw/reduce.hpp",
+    "reduce_over_group": "sw/intel/reduce.hpp",
 }
 
 

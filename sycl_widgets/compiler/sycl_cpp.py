@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sycl_widgets.backends.interface import Target
-from sycl_widgets.compiler import front_end, wrapper
+from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import (
     Declaration,
     Scan,
@@ -25,13 +24,14 @@ from sycl_widgets.compiler.diagnostics import (
     user_files,
 )
 from sycl_widgets.compiler.includes import DEVICE_HEADERS
+from sycl_widgets.compiler.intel import sycl_front_end
+from sycl_widgets.compiler.intel.jit_images import JitImage
 from sycl_widgets.compiler.lexing import code_only
 from sycl_widgets.compiler.prelude import prelude, words_in
 from sycl_widgets.compiler.signature import Build, Image
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import CompileError
 
-_ASPECTS = {5: "fp16", 6: "fp64", 27: "atomic64"}
 _NO_HEADER_CURES = re.compile(
     r"expected '[;)}\]]'|'\{' is not|a kernel |an index |give a sw::view|cannot assign"
     r"|.* file not found"
@@ -65,7 +65,9 @@ def compile_sycl(source: Source, target: Target, variant: Variant | None) -> Bui
         )
     images = [_image(raw, kernels, variant, unit.narrow) for raw in raw_images]
     return Build(
-        tuple(image for image in images if image.kernels),
+        tuple(
+            sycl_front_end.finished(image, target.toolchain) for image in images if image.kernels
+        ),
         tuple((kernel.name, kernel.text) for kernel in declared if kernel.template),
         render(diagnostics, unit.files),
     )
@@ -122,9 +124,7 @@ class _Unit:
                 break
         return [(name[1], place) for name, place in zip(names, found, strict=True) if name]
 
-    def compile(
-        self, kernels: Sequence[Declaration]
-    ) -> tuple[list[Diagnostic], list[front_end.RawImage]]:
+    def compile(self, kernels: Sequence[Declaration]) -> tuple[list[Diagnostic], list[JitImage]]:
         body = wrapper.user_code(self.source.options)
         entries = wrapper.entry_points(kernels, self.variant)
         generated = {(wrapper.ENTRY_PATH, n): (k.path, k.line) for n, k in enumerate(kernels, 1)}
@@ -154,9 +154,7 @@ class _Unit:
             return bool(called) or "using" in self.words or variable[1].endswith("_t")
         return not _NO_HEADER_CURES.match(found[0].message)
 
-    def _run(
-        self, body: str, entries: str, *, whole: bool
-    ) -> tuple[str, list[front_end.RawImage] | None]:
+    def _run(self, body: str, entries: str, *, whole: bool) -> tuple[str, list[JitImage] | None]:
         switches = {
             "SW_CPU": self.target.cpu,
             "SW_CHECKED": self.source.checked,
@@ -176,8 +174,8 @@ class _Unit:
         ]
         texts = {path: file.text for path, file in self.files.items()}
         texts[wrapper.ENTRY_PATH] = entries
-        return front_end.run(
-            prelude(self.words, whole=whole), body, texts, options, self.target.format
+        return sycl_front_end.run(
+            prelude(self.words, whole=whole), body, texts, options, self.target.toolchain
         )
 
 
@@ -192,36 +190,20 @@ def _declaration(name: str, place: Diagnostic, scans: Mapping[str, Scan]) -> Dec
 
 
 def _image(
-    raw: front_end.RawImage, kernels: Sequence[Declaration], variant: Variant | None, narrow: bool
+    raw: JitImage, kernels: Sequence[Declaration], variant: Variant | None, narrow: bool
 ) -> Image:
-    for symbol, value in raw.properties.get("SYCL/device globals", {}).items():
-        # After the length in bits come the variable's size and whether the image holds it.
-        if isinstance(value, bytes) and not any(value[12:]):
-            raise CompileError(
-                f"the device_global {symbol} needs a host program to allocate it. Give it the "
-                "device_image_scope property, or pass an array."
-            )
-    needs = raw.properties.get("SYCL/device requirements", {})
-
-    def numbers(name: str, code: str) -> list[int]:
-        value = needs.get(name, b"")
-        # A list starts with its length in bits.
-        return (
-            [value]
-            if isinstance(value, int)
-            else [n for (n,) in struct.iter_unpack(code, value[8:])]
+    for symbol in raw.globals_without_storage:
+        raise CompileError(
+            f"the device_global {symbol} needs a host program to allocate it. Give it the "
+            "device_image_scope property, or pass an array."
         )
-
-    rank = sum(numbers("work_group_num_dim", "<I")) or 3
-    group_size = tuple(reversed(numbers("reqd_work_group_size_uint64_t", "<Q")[:rank]))
-    sub_group_size = sum(numbers("reqd_sub_group_size", "<I"))
     signatures = (wrapper.read_signature(symbol, kernels, variant) for symbol in raw.symbols)
     return Image(
         raw.code,
         tuple(
-            replace(s, group_size=group_size, sub_group_size=sub_group_size, narrow=narrow)
+            replace(s, group_size=raw.group_size, sub_group_size=raw.sub_group_size, narrow=narrow)
             for s in signatures
             if s
         ),
-        tuple(_ASPECTS[n] for n in numbers("aspects", "<I") if n in _ASPECTS),
+        raw.aspects,
     )

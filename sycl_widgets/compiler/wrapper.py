@@ -65,8 +65,8 @@ def entry_points(kernels: Sequence[Declaration], variant: Variant | None) -> str
         lines.append(
             f"using {entry} = "
             f"::sw::detail::entry_of<&::{function}, {local_bits}ul, ({dimensions})>; "
-            "template <class, class... sw_types> [[__sycl_detail__::add_ir_attributes_function("
-            f'"sycl-nd-range-kernel", ::sw::detail::dimensions_of<{entry}>)]] {attributes} '
+            "template <class, class... sw_types> "
+            f"SW_ENTRY_POINT(::sw::detail::dimensions_of<{entry}>) {attributes} "
             f"void sw_entry_{number}(sw_types... sw_passed) "
             f"{{ {entry}::passed::enter<{entry}>(sw_passed...); }} "
             f"template ::sw::detail::function_of<{entry}> "

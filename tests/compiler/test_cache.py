@@ -63,7 +63,7 @@ def test_a_module_keeps_the_headers_that_it_was_compiled_with(tmp_path):
 def test_the_runtime_version_counts(monkeypatch):
     value()
     monkeypatch.setattr(build, "runtime_versions", lambda: "another")
-    monkeypatch.setattr(build, "_toolchain", build._toolchain.__wrapped__)
+    monkeypatch.setattr(build, "_compiler_digest", build._compiler_digest.__wrapped__)
     assert not is_from_cache()
 
 

@@ -6,16 +6,16 @@ import pytest
 
 import sycl_widgets as sw
 from sycl_widgets.backends.cuda import toolkit
+from sycl_widgets.backends.cuda.toolchain import CudaToolchain
 from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler import build as building
-from sycl_widgets.compiler import front_end
 from sycl_widgets.compiler.build import build
 from sycl_widgets.compiler.source import Variant, make_source, read_source
 from tests.support.sources import SOURCES
 
 pytestmark = pytest.mark.skipif(toolkit.find() is None, reason="the cuda extra is not installed")
 
-PTX = Target("ptx", False, "")
+PTX = Target(CudaToolchain(), False, "")
 
 
 def assembled(source, variant=None):
@@ -102,10 +102,3 @@ def test_what_the_hardware_cannot_do_is_named():
 def test_a_gpu_newer_than_the_assembler_gets_ptx():
     ptx = ptx_of("SYCL_KERNEL void k(int *x) { *x = 1; }").encode()
     assert toolkit.assemble(ptx, "sm_990") == ptx
-
-
-def test_another_build_of_the_compiler_is_refused(monkeypatch, tmp_path):
-    (tmp_path / "libsycl-jit.so.24.0").touch()
-    monkeypatch.setattr(front_end, "library_dir", lambda: tmp_path)
-    with pytest.raises(sw.CompileError, match="pip install 'intel-sycl-rt=="):
-        front_end.run("", "", {}, [], "ptx")

@@ -1,9 +1,9 @@
 // What runs around a user's kernel: it finds the index, unpacks the arguments, reports overruns.
 #pragma once
 
+#include <sw/intel/entry_point.hpp>
+#include <sw/intel/local_parameters.hpp>
 #include <sw/parameters.hpp>
-#include <sycl/aspects.hpp>
-#include <sycl/nd_item.hpp>
 
 namespace sw::detail {
 
@@ -24,44 +24,6 @@ enum header {
   header_size
 };
 
-class __attribute__((sycl_special_class)) [[__sycl_detail__::sycl_type(work_group_memory)]]
-local_memory {
-public:
-  local_memory() = default;
-  void __init(SW_LOCAL char *memory) { start = memory; }
-  SW_LOCAL char *start;
-};
-
-// The type of an entry point that takes a pack, and perhaps local memory after it.
-#ifdef __NVPTX__
-// Word by word, which is the same bytes: a struct parameter crashes the JIT's PTX printer.
-template <class Pack, bool Local, class = std::make_index_sequence<sizeof(Pack) / sizeof(word)>>
-struct passing;
-template <class Pack, bool Local, size_t... I> struct passing<Pack, Local, std::index_sequence<I...>> {
-  template <size_t> using one = word;
-  using function = std::conditional_t<Local, void(one<I>..., local_memory), void(one<I>...)>;
-
-  template <class Entry> static SW_INLINE void enter(one<I>... words, local_memory memory = {}) {
-    optimised_twice<Entry>(words..., memory.start);
-  }
-
-  // Once by itself and once after inlining, which it takes to move checks out of a loop.
-  template <class Entry> static void optimised_twice(one<I>... words, SW_LOCAL char *local) {
-    local_memory memory;
-    memory.start = local;
-    Entry::run(Pack{{words...}}, memory);
-  }
-};
-#else
-template <class Pack, bool Local> struct passing {
-  using function = std::conditional_t<Local, void(Pack, local_memory), void(Pack)>;
-
-  template <class Entry> static SW_INLINE void enter(const Pack &p, local_memory memory = {}) {
-    Entry::run(p, memory);
-  }
-};
-#endif
-
 template <class T> struct index_kind { static constexpr int dimensions = 0; };
 template <int D> struct index_kind<sycl::id<D>> {
   static constexpr int dimensions = D;
@@ -72,7 +34,7 @@ template <int D, bool Offset> struct index_kind<sycl::item<D, Offset>> {
   static constexpr int dimensions = D;
   static constexpr bool padded = true;
   static SW_INLINE sycl::item<D, Offset> make(sycl::range<D> range, sycl::id<D> id) {
-    return sycl::detail::Builder::createItem<D, false>(range, id);
+    return make_item(range, id);
   }
 };
 template <int D> struct index_kind<sycl::nd_item<D>> {
@@ -141,7 +103,7 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
   static SW_INLINE bool call_if_inside(const pack &p, SW_LOCAL char *local, size_t row, Index index) {
     constexpr word margin = D == 1 ? 16 : 2;
     const word rows = p.words[group_rows_at];
-    const word first = __spirv_BuiltInWorkgroupId(D - 1) * rows + (SW_SHARDED ? p.words[first_row_at] : 0);
+    const word first = group_id<D>(0) * rows + (SW_SHARDED ? p.words[first_row_at] : 0);
     // Calls `visit` with the words of each view of the range's rank, and the rows that it holds.
     const auto for_views = [&](auto visit) __attribute__((always_inline)) {
       const auto one = [&](int start) __attribute__((always_inline)) {
@@ -178,11 +140,11 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
   // A GPU is given whole work-groups, and perhaps too few of them to cover the first axis.
   static SW_INLINE void run_strided(const pack &p, SW_LOCAL char *local) {
     sycl::id<D> id;
-    auto range = sycl::detail::InitializedVal<D, sycl::range>::template get<0>();
+    auto range = empty_range<D>();
     bool outside = false;
 #pragma unroll
     for (int axis = 0; axis < D; ++axis) {
-      id[axis] = __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
+      id[axis] = global_id<D>(axis);
       range[axis] = p.words[range_at + axis];
       outside |= id[axis] >= (axis ? range[axis] : p.words[rows_at]);
     }
@@ -193,17 +155,17 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     do {
       id[0] = first + row;
       call(p, local, kind::make(range, id));
-      row += __spirv_BuiltInGlobalSize(D - 1);
+      row += global_size<D>(0);
     } while (row < p.words[rows_at]);
   }
 
   // A CPU is given the very range, with a short last work-group, and needs no guard.
   static SW_INLINE void run_exact(const pack &p, SW_LOCAL char *local) {
     sycl::id<D> id;
-    auto range = sycl::detail::InitializedVal<D, sycl::range>::template get<0>();
+    auto range = empty_range<D>();
 #pragma unroll
     for (int axis = 0; axis < D; ++axis) {
-      id[axis] = __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
+      id[axis] = global_id<D>(axis);
       range[axis] = p.words[range_at + axis];
       if (axis == 0 && SW_SHARDED) id[0] += p.words[first_row_at];
       const size_t index = id[axis], end = range[axis];
@@ -220,7 +182,7 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
     if constexpr (kind::padded && SW_CPU) run_exact(p, local);
     else if constexpr (kind::padded) run_strided(p, local);
     else if constexpr (std::is_same_v<Index, implicit<D>>) call(p, local);
-    else call(p, local, sycl::detail::Builder::getElement(sycl::detail::declptr<Index>()));
+    else call(p, local, this_nd_item<D>());
   }
 };
 

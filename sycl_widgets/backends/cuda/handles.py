@@ -11,6 +11,7 @@ from cuda.bindings import driver
 
 from sycl_widgets.backends.cuda import description, slicing, toolkit
 from sycl_widgets.backends.cuda.failures import UPDATE_DRIVER, checked
+from sycl_widgets.backends.cuda.toolchain import CudaToolchain
 from sycl_widgets.backends.interface import Facts, SplitOffers, Target
 from sycl_widgets.errors import SyclError
 
@@ -63,7 +64,7 @@ class CudaHandle:
         self._groups = groups
         self._capability = tuple(map(int, properties["compute_capability"].split(".")))
         self._group_size = slicing.group_size(self._capability[0])
-        self.target = Target("ptx", False, properties["architecture"])
+        self.target = Target(CudaToolchain(), False, properties["architecture"])
         self.facts = Facts(
             name=properties["name"],
             backend="cuda",

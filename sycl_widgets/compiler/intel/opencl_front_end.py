@@ -10,6 +10,7 @@ from ctypes import c_char_p, c_size_t, c_uint, c_void_p
 from typing import Any
 
 from sycl_widgets.backends.libraries import cpu_driver
+from sycl_widgets.compiler.intel.tested_build import require_tested
 from sycl_widgets.errors import CompileError
 
 _LIBRARY = "libcommon_clang.so"
@@ -20,8 +21,10 @@ _CODE_SIZE, _CODE, _LOG, _RELEASE = 0, 1, 4, 5
 
 @functools.cache
 def _library() -> ctypes.CDLL:
+    library = cpu_driver().with_name(_LIBRARY)
+    require_tested(library, "intel-opencl-rt")
     try:
-        return ctypes.CDLL(str(cpu_driver().with_name(_LIBRARY)))
+        return ctypes.CDLL(str(library))
     except OSError as error:
         raise CompileError(
             f"the OpenCL C compiler does not load: {error}. "

@@ -1,0 +1,74 @@
+// What an entry point needs that only Intel's own headers and runtime are meant to use.
+#pragma once
+
+#include <sw/report.hpp>
+#include <sycl/aspects.hpp>
+#include <sycl/nd_item.hpp>
+
+#include <utility>
+
+// Makes a function a kernel.
+#define SW_ENTRY_POINT(dimensions) \
+  [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", dimensions)]]
+
+namespace sw::detail {
+
+class __attribute__((sycl_special_class)) [[__sycl_detail__::sycl_type(work_group_memory)]]
+local_memory {
+public:
+  local_memory() = default;
+  void __init(SW_LOCAL char *memory) { start = memory; }
+  SW_LOCAL char *start;
+};
+
+// The type of an entry point that takes a pack, and perhaps local memory after it.
+#ifdef __NVPTX__
+// Word by word, which is the same bytes: a struct parameter crashes the JIT's PTX printer.
+template <class Pack, bool Local, class = std::make_index_sequence<sizeof(Pack) / sizeof(word)>>
+struct passing;
+template <class Pack, bool Local, size_t... I> struct passing<Pack, Local, std::index_sequence<I...>> {
+  template <size_t> using one = word;
+  using function = std::conditional_t<Local, void(one<I>..., local_memory), void(one<I>...)>;
+
+  template <class Entry> static SW_INLINE void enter(one<I>... words, local_memory memory = {}) {
+    optimised_twice<Entry>(words..., memory.start);
+  }
+
+  // Once by itself and once after inlining, which it takes to move checks out of a loop.
+  template <class Entry> static void optimised_twice(one<I>... words, SW_LOCAL char *local) {
+    local_memory memory;
+    memory.start = local;
+    Entry::run(Pack{{words...}}, memory);
+  }
+};
+#else
+template <class Pack, bool Local> struct passing {
+  using function = std::conditional_t<Local, void(Pack, local_memory), void(Pack)>;
+
+  template <class Entry> static SW_INLINE void enter(const Pack &p, local_memory memory = {}) {
+    Entry::run(p, memory);
+  }
+};
+#endif
+
+template <int D> SW_INLINE size_t global_id(int axis) {
+  return __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
+}
+template <int D> SW_INLINE size_t global_size(int axis) {
+  return __spirv_BuiltInGlobalSize(D - 1 - axis);
+}
+template <int D> SW_INLINE size_t group_id(int axis) {
+  return __spirv_BuiltInWorkgroupId(D - 1 - axis);
+}
+
+template <int D> SW_INLINE sycl::range<D> empty_range() {
+  return sycl::detail::InitializedVal<D, sycl::range>::template get<0>();
+}
+template <int D> SW_INLINE auto make_item(sycl::range<D> range, sycl::id<D> id) {
+  return sycl::detail::Builder::createItem<D, false>(range, id);
+}
+template <int D> SW_INLINE sycl::nd_item<D> this_nd_item() {
+  return sycl::detail::Builder::getElement(sycl::detail::declptr<sycl::nd_item<D>>());
+}
+
+}  // namespace sw::detail

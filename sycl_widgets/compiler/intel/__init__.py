@@ -1,0 +1,1 @@
+"""All that leans on Intel's private interfaces. README.md has the checklist for an upgrade."""
