@@ -172,11 +172,12 @@ def bytes_held(device):
 cdef class DeviceArray:
     """What a launch needs of `sw.Array`: a block in C order, with a shape and a dtype."""
 
-    @classmethod
-    def _wrap(cls, Block block not None, tuple shape, dtype):
-        cdef DeviceArray array = DeviceArray.__new__(cls)
-        array._block, array.shape, array.dtype = block, shape, dtype
-        return array
+
+def wrap(cls, Block block not None, tuple shape, dtype):
+    """An array of that subclass of `DeviceArray`."""
+    cdef DeviceArray array = DeviceArray.__new__(cls)
+    array._block, array.shape, array.dtype = block, shape, dtype
+    return array
 
 
 @cython.final

@@ -100,8 +100,6 @@ def _hand_over(name: str, home: str) -> None:
     setattr(handovers, name, first_call)
 
 
-_hand_over("to_dpctl", "interop.dpctl_queues")
-_hand_over("from_dpctl", "interop.dpctl_queues")
 _hand_over("scatter", "sharding")
 
 

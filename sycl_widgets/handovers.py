@@ -8,6 +8,4 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-to_dpctl: Callable[[Any], Any]
-from_dpctl: Callable[[Any], Any]
 scatter: Callable[[Any, Any, int], Any]

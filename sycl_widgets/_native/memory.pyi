@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +25,14 @@ def bytes_held(device: Device) -> int: ...
 
 class DeviceArray:
     _block: Block | None
-    @classmethod
-    def _wrap(cls, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
     @property
     def dtype(self) -> np.dtype[Any]: ...
+
+_Kind = TypeVar("_Kind", bound=DeviceArray)
+
+def wrap(cls: type[_Kind], block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> _Kind: ...
 
 class Span:
     def __init__(

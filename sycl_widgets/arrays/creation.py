@@ -7,13 +7,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from sycl_widgets._native.memory import Block
+from sycl_widgets._native.memory import Block, wrap
 from sycl_widgets.arrays.array import Array, upload
 from sycl_widgets.arrays.layout import ShapeLike, layout, refuse_masked
+from sycl_widgets.backends.bridge import Foreign
 from sycl_widgets.hardware import Device
-from sycl_widgets.interop.bridges import borrow
-from sycl_widgets.interop.dlpack import host_view
-from sycl_widgets.interop.interface import Foreign
+from sycl_widgets.interop.borrowing import borrow, host_view
 from sycl_widgets.selection import active_device
 
 
@@ -23,7 +22,7 @@ def empty(
     """An array whose contents are whatever the memory held. As in NumPy, `float` is float64."""
     shape, dtype, nbytes = layout(shape, dtype)
     block = Block(active_device() if device is None else Device(device), nbytes)
-    return Array._wrap(block, shape, dtype)
+    return wrap(Array, block, shape, dtype)
 
 
 def zeros(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
+    from sycl_widgets.backends.bridge import Bridge
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,10 @@ class DeviceHandle(Protocol):
     def translate(self, code: bytes) -> bytes:
         """SPIR-V or PTX to what its queue loads. Called in the compile worker, as it may crash."""
 
+    @property
+    def bridge(self) -> Bridge:
+        """To the other libraries that keep arrays on such a device."""
+
     def open_queue(self) -> Queue: ...
 
 
@@ -125,6 +130,9 @@ class Backend(Protocol):
 
     def list_platforms(self) -> Sequence[PlatformListing]:
         """Called once in a process."""
+
+    def bridge_for(self, array: object) -> Bridge | None:
+        """Its bridge, if that is another library's array on its kind of device."""
 
 
 class DriverBackend(Backend, Protocol):

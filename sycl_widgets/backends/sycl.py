@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 from sycl_widgets.backends.interface import (
     Facts,
@@ -20,10 +20,12 @@ from sycl_widgets.backends.libraries import load_runtime
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
     from sycl_widgets._native.sycl_device import SyclDevice
+    from sycl_widgets.backends.bridge import Bridge
 
 # The runtime adds this once any library, such as dpnp, has loaded kernels that suit a device.
 # It would lift the CPU above another back end's GPU, depending on the order of imports.
 _HAS_CODE_BONUS = 1000
+_USM = "__sycl_usm_array_interface__"
 
 HIDING_VARIABLES = {
     "SYCL_DEVICE_ALLOWLIST": "the SYCL runtime lists only the devices that it describes",
@@ -61,6 +63,18 @@ def list_platforms() -> list[PlatformListing]:
         PlatformListing(_text(devices[0], "platform_name"), [SyclHandle(d) for d in devices])
         for devices in platforms()
     ]
+
+
+def bridge_for(array: Any) -> Bridge | None:
+    # Asking the class first saves building the description twice.
+    return _bridge() if hasattr(type(array), _USM) or hasattr(array, _USM) else None
+
+
+@cache
+def _bridge() -> Bridge:
+    from sycl_widgets.backends import sycl_arrays
+
+    return sycl_arrays
 
 
 def _text(native: SyclDevice, query: str) -> str:
@@ -157,6 +171,10 @@ class SyclHandle:
         from sycl_widgets._native.sycl_queue import translate
 
         return translate(self.native, code)
+
+    @property
+    def bridge(self) -> Bridge:
+        return _bridge()
 
     def open_queue(self) -> Queue:
         from sycl_widgets._native.sycl_queue import SyclQueue

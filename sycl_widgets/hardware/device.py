@@ -42,8 +42,9 @@ class Device(DeviceBase):
             return selector
         if selector is not None and not isinstance(selector, str):
             if hasattr(getattr(selector, "sycl_device", selector), "sycl_platform"):
-                found: Device = handovers.from_dpctl(selector)
-                return found
+                from sycl_widgets.backends.dpctl_queues import from_dpctl
+
+                return from_dpctl(selector, Device)
             raise TypeError(
                 "a device is given as a Device or a string such as 'cpu', 'gpu:1' or 'opencl:0', "
                 f"not as {type(selector).__name__}"
@@ -132,7 +133,9 @@ class Device(DeviceBase):
 
     def to_dpctl(self) -> Any:
         """Its `dpctl.SyclQueue`: the one that dpnp uses while this device is selected."""
-        return handovers.to_dpctl(self)
+        from sycl_widgets.backends.dpctl_queues import to_dpctl
+
+        return to_dpctl(self)
 
     def __lt__(self, other: Device) -> bool:
         return self._place() < other._place() if isinstance(other, Device) else NotImplemented

@@ -113,7 +113,7 @@ def _is_on_the_path_of(creation: Callable[[], object]) -> bool:
 
 def _selected_queue() -> Any:
     """None leaves the choice to dpnp."""
-    from sycl_widgets.interop.dpctl_queues import to_dpctl
+    from sycl_widgets.backends.dpctl_queues import to_dpctl
     from sycl_widgets.selection import chosen
 
     device = chosen()

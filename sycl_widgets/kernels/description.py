@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from sycl_widgets._native.memory import Local, Span
 from sycl_widgets.arrays import Array
 from sycl_widgets.arrays.layout import refuse_masked
-from sycl_widgets.interop.bridges import borrow
-from sycl_widgets.interop.dlpack import host_view
-from sycl_widgets.interop.interface import Foreign
+from sycl_widgets.backends.bridge import Foreign
+from sycl_widgets.interop.borrowing import borrow, host_view
 from sycl_widgets.kernels.binding import Binder, in_words
 from sycl_widgets.kernels.operands import (
     DeviceOperand,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sycl_widgets._native.plan import Plan
-from sycl_widgets.arrays.array import moving
+from sycl_widgets.arrays.residence import moving
 from sycl_widgets.errors import KernelError
 from sycl_widgets.kernels.description import Description, for_plan
 from sycl_widgets.kernels.staging import Staging

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from sycl_widgets._native.memory import Block, Span
 from sycl_widgets.arrays import Array, asarray
 from sycl_widgets.arrays.layout import raw_bytes
+from sycl_widgets.arrays.residence import await_consumers, bring_to
+from sycl_widgets.backends.bridge import Foreign
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
-from sycl_widgets.interop.interface import Foreign
 from sycl_widgets.kernels.binding import Binder
 from sycl_widgets.kernels.definition import Definition
 
@@ -129,10 +130,10 @@ class DeviceOperand(Operand[Array]):
         return self.buffer.block.exported
 
     def wait(self) -> None:
-        self.buffer._await_consumers()
+        await_consumers(self.buffer)
 
     def in_place(self, device: Device) -> Span:
-        return self.span_in(self.buffer._bring_to(device), self.offset)
+        return self.span_in(bring_to(self.buffer, device), self.offset)
 
     def for_reading(self, device: Device) -> Span:
         block = self.buffer.block
@@ -159,8 +160,8 @@ class ForeignOperand(Operand[Foreign]):
         copy = "sw.asarray({})"
         if not foreign.is_reachable_from(device):
             raise KernelError(
-                f"{binder.label} is {foreign.place}, and the kernel runs on {device.id}. Another "
-                f"library's memory never moves, so pass a copy: {copy.format(name)}"
+                f"{binder.label} is {foreign.place(Device)}, and the kernel runs on {device.id}. "
+                f"Another library's memory never moves, so pass a copy: {copy.format(name)}"
             )
         if self.strides is not None:
             flaw = "is not contiguous in C order"

@@ -12,7 +12,6 @@ from sycl_widgets._native.queue import Queue
 from sycl_widgets._native.stream import streams
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device
-from sycl_widgets.interop.bridges import bridge_for
 from sycl_widgets.kernels.waiting import wait
 from sycl_widgets.selection import using
 
@@ -105,7 +104,7 @@ def _host_seconds(loop: Loop, loops: int, device: Device) -> float:
     wait()
     # dpnp and CuPy queue their work too, and would otherwise seem to take no time.
     if not device.unusable_reason:
-        bridge_for(device).wait_for_consumers(device, ())
+        device.handle.bridge.wait_for_consumers(device, ())
     return time.perf_counter() - start
 
 

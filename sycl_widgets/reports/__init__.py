@@ -5,13 +5,10 @@ from __future__ import annotations
 import struct
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from sycl_widgets.errors import BoundsError, KernelError
 from sycl_widgets.reports.printf import printed_text
-
-if TYPE_CHECKING:
-    from sycl_widgets.compiler.signature import Signature
 
 _HEADER = struct.Struct("<IIQqqqQ976s")
 _ASSERTION = -1
@@ -19,6 +16,24 @@ _MOST_PRINTED = 1 << 20
 
 PRINTED_AT = 4096
 SIZE = PRINTED_AT + _MOST_PRINTED
+
+
+class Parameter(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def const(self) -> bool: ...
+    @property
+    def rank(self) -> int: ...
+
+
+class Signature(Protocol):
+    """What the wording of a fault needs of the compiler's signature."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def parameters(self) -> Sequence[Parameter]: ...
 
 
 def deliver(contents: bytes, signatures: Sequence[Signature]) -> KernelError | None:

@@ -12,7 +12,7 @@ from sycl_widgets.arrays import Array
 from sycl_widgets.arrays.layout import refuse_masked
 from sycl_widgets.errors import DeviceNotFoundError
 from sycl_widgets.hardware import DeviceGroup
-from sycl_widgets.interop.bridges import borrow
+from sycl_widgets.interop.borrowing import borrow
 from sycl_widgets.kernels.definition import Definition
 from sycl_widgets.sharding import drawing, launching
 from sycl_widgets.sharding.shards import Shards
@@ -46,7 +46,10 @@ class ShardedArray(Shards):
 
 
 def scatter(group: DeviceGroup, array: ArrayLike, halo: int = 0) -> ShardedArray:
-    """A copy of `array` spread over `group`, each device's share sized by its compute units."""
+    """A copy of `array` spread over `group`, each device's share sized by its compute units.
+
+    Stored pickles name this function.
+    """
     if not group:
         raise DeviceNotFoundError(
             "cannot scatter over a group of no devices. sw.devices() lists those that there are."

@@ -1,4 +1,5 @@
 import gc
+import inspect
 
 import dpctl.memory
 import dpnp
@@ -118,6 +119,28 @@ def test_whoever_reads_the_address_pins_it_for_good(kernels, read):
     assert read(array.__sycl_usm_array_interface__["data"]) == array.block.address
     through_the_interface(array)
     assert not moves(kernels, array)
+
+
+def test_it_stays_if_views_of_dpctl_can_no_longer_be_found(kernels, monkeypatch):
+    array = sw.zeros(2, "f4")
+    view = through_the_interface(array)
+    with monkeypatch.context() as patch:
+        patch.setattr(gc, "get_referrers", lambda *_: [])
+        assert not moves(kernels, array)
+    del view
+    assert moves(kernels, array)
+
+
+def test_dpnp_still_gets_the_memory_if_it_cannot_be_told_from_numpy(kernels, monkeypatch):
+    array = sw.asarray(np.float32([1, 2]))
+    assert isinstance(dpnp.from_dlpack(array), dpnp.ndarray)
+    monkeypatch.setattr(inspect, "currentframe", lambda: None)
+    view = dpnp.from_dlpack(array)
+    view += 1
+    kernels.twice[2](array)
+    assert isinstance(view, np.ndarray) and view.tolist() == [4, 6]
+    assert not moves(kernels, array)
+    assert isinstance(dpnp.from_dlpack(array, device="cpu"), dpnp.ndarray)
 
 
 def test_a_frozen_view_still_counts(kernels):

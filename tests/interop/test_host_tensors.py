@@ -11,6 +11,8 @@ class Tensor:
         self.array, self.kind = array, kind
 
     def __dlpack__(self, **options):
+        if self.kind != 1:
+            raise BufferError("not on the host")
         return self.array.__dlpack__(**options)
 
     def __dlpack_device__(self):

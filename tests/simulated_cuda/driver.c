@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_CONTEXT = 201 };
+enum { IS_MANAGED = 8 };
 
 static const struct {
   const char *name;
@@ -73,6 +74,12 @@ int cuCtxPopCurrent_v2(void **context) { return *context = contexts[depth--], 0;
 #define IN_CONTEXT(declaration, work) \
   int declaration { return !depth ? INVALID_CONTEXT : poison ? poison : (work, 0); }
 #define NOTHING (void)0
+
+// All memory counts as the first card's, and none as managed.
+int cuPointerGetAttributes(unsigned count, const int *kinds, void **answers, void *address) {
+  for (unsigned n = 0; n < count; ++n) memset(answers[n], 0, kinds[n] == IS_MANAGED ? 1 : 4);
+  return 0;
+}
 
 IN_CONTEXT(cuStreamCreate(void **stream), make(stream))
 IN_CONTEXT(cuGreenCtxStreamCreate(void **stream), make(stream))

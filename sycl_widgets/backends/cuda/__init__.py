@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import os
+from typing import TYPE_CHECKING, Any
 
 from sycl_widgets.backends.interface import GpuMaker, PlatformListing
 from sycl_widgets.backends.libraries import already_loaded
 from sycl_widgets.errors import SyclError
+
+if TYPE_CHECKING:
+    from sycl_widgets.backends.bridge import Bridge
 
 DRIVER_FILES: tuple[str, ...] = ("/dev/nvidiactl", "/proc/driver/nvidia/version", "/dev/dxg")
 VISIBILITY_VARIABLE = "CUDA_VISIBLE_DEVICES"
@@ -24,6 +28,8 @@ GPU_MAKERS: tuple[GpuMaker, ...] = (
         nodes=("nvidiactl",),
     ),
 )
+
+_DLPACK_KINDS = (2, 13)  # device memory and managed memory
 
 _why_missing: str | None = None
 
@@ -46,6 +52,15 @@ def list_platforms() -> list[PlatformListing]:
     except SyclError as error:
         _why_missing = str(error)
         return []
+
+
+def bridge_for(array: Any) -> Bridge | None:
+    ask = getattr(array, "__dlpack_device__", None)
+    if (ask and int(ask()[0]) in _DLPACK_KINDS) or hasattr(array, "__cuda_array_interface__"):
+        from sycl_widgets.backends.cuda import arrays
+
+        return arrays
+    return None
 
 
 def why_missing() -> str | None:

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 from cuda.bindings import driver
 
 from sycl_widgets.backends.cuda import description, slicing, toolkit
+from sycl_widgets.backends.cuda.contexts import OnGpu, context_of
 from sycl_widgets.backends.cuda.failures import UPDATE_DRIVER, checked
 from sycl_widgets.backends.cuda.toolchain import CudaToolchain
 from sycl_widgets.backends.interface import Facts, SplitOffers, Target
 from sycl_widgets.errors import SyclError
 
 if TYPE_CHECKING:
-    from sycl_widgets._native.cuda_context import CudaContext
     from sycl_widgets._native.queue import Queue
+    from sycl_widgets.backends.bridge import Bridge
 
 _OLDEST_DRIVER = 12000  # for the assembler's machine code
 _OLDEST_CAPABILITY = (7, 5)  # the compiler's target
@@ -44,14 +45,7 @@ def list_gpus(may_be_hidden: bool) -> list[CudaHandle]:
     return [CudaHandle(n, description.lasting_properties(n)) for n in range(count)]
 
 
-@functools.cache
-def context_of(ordinal: int) -> CudaContext:
-    from sycl_widgets._native.cuda_context import CudaContext
-
-    return CudaContext(ordinal)
-
-
-class CudaHandle:
+class CudaHandle(OnGpu):
     """A whole GPU, or with `groups` the slice that is made of those."""
 
     aspects = frozenset(description.ASPECTS)
@@ -121,6 +115,12 @@ class CudaHandle:
 
     def translate(self, code: bytes) -> bytes:
         return toolkit.assemble(code, self.target.architecture)
+
+    @functools.cached_property
+    def bridge(self) -> Bridge:
+        from sycl_widgets.backends.cuda import arrays
+
+        return arrays
 
     def open_queue(self) -> Queue:
         from sycl_widgets._native.cuda_queue import CudaQueue

@@ -6,19 +6,18 @@ the description itself holds the array only while it lives, and notices what is 
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sycl_widgets.interop import dpctl_queues
-from sycl_widgets.interop.exports import Exports, Lease
-
-if TYPE_CHECKING:
-    from sycl_widgets.arrays.array import Array
+from sycl_widgets.arrays.exports import Exports, Lease
+from sycl_widgets.arrays.residence import Resident, export
+from sycl_widgets.backends import dpctl_queues
 
 
-def describe(array: Array) -> dict[str, Any]:
+def describe(array: Resident) -> dict[str, Any]:
     lease, exports = _export(array)
     queue = SharedQueue(lease, exports)
     data = Data((array.block.address, False))
@@ -26,7 +25,7 @@ def describe(array: Array) -> dict[str, Any]:
     return _description(array, data, queue)
 
 
-def view_for_dpnp(array: Array) -> Any:
+def view_for_dpnp(array: Resident) -> Any:
     """What dpnp asks for first. Unlike an export through the interface, this one's end shows."""
     tensor = sys.modules.get("dpnp.tensor")
     if tensor is None or array.dtype.kind == "V":
@@ -38,13 +37,13 @@ def view_for_dpnp(array: Array) -> Any:
     return tensor.asarray(holder)
 
 
-def _export(array: Array) -> tuple[Lease, Exports]:
-    if not dpctl_queues.is_sycl_device(array.device):
+def _export(array: Resident) -> tuple[Lease, Exports]:
+    if not array.device.handle.bridge.IS_SYCL_MEMORY:
         raise AttributeError(f"an array on {array.device.id} is not SYCL memory: use DLPack")
-    return array._export()
+    return export(array)
 
 
-def _description(array: Array, data: tuple[int, bool], queue: object) -> dict[str, Any]:
+def _description(array: Resident, data: tuple[int, bool], queue: object) -> dict[str, Any]:
     return {
         "data": data,
         "shape": array.shape,
@@ -54,6 +53,20 @@ def _description(array: Array, data: tuple[int, bool], queue: object) -> dict[st
         "version": 1,
         "syclobj": queue,
     }
+
+
+def _is_held_by_dpctl(array: Any) -> bool:
+    """dpctl keeps nothing of a description, so all that shows of its views is that they refer to
+    the array. Unless the search finds a view that is made to test it, the array counts as held.
+    """
+    queue = dpctl_queues.to_dpctl(array.device)
+    described = _description(array, (array.block.address, False), queue)
+    bait = SimpleNamespace(
+        __sycl_usm_array_interface__=described | {"shape": (1,), "typestr": "|u1"}
+    )
+    known = dpctl_queues.import_dpctl().memory.as_usm_memory(bait)
+    views = [view for view in gc.get_referrers(array, bait) if dpctl_queues.is_plain_memory(view)]
+    return len(views) != 1 or views[0] is not known
 
 
 class SharedQueue:
@@ -69,8 +82,8 @@ class SharedQueue:
             self._exports.unknown_readers.add(self._reader)
 
     def _get_capsule(self) -> Any:
-        capsule = dpctl_queues.to_dpctl(self._lease.array.device)._get_capsule()
-        self._exports.lend_to_dpctl()
+        capsule = dpctl_queues.to_dpctl(self._exports.device)._get_capsule()
+        self._exports.lend_without_lease(_is_held_by_dpctl)
         self._is_with_dpctl = True
         self._exports.unknown_readers.discard(self._reader)
         return capsule

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
+from sycl_widgets.backends.bridge import BridgedDevice
 from sycl_widgets.errors import DeviceNotFoundError, SyclError
-from sycl_widgets.hardware import Device
 
-_queues: dict[Device, Any] = {}
+Device = TypeVar("Device", bound=BridgedDevice)
+
+_queues: dict[BridgedDevice, Any] = {}
 
 
 def import_dpctl() -> Any:
@@ -18,12 +22,12 @@ def import_dpctl() -> Any:
     return dpctl
 
 
-def is_sycl_device(device: Device) -> bool:
+def is_sycl_device(device: BridgedDevice) -> bool:
     """Whether the SYCL runtime drives it, so that other SYCL libraries can use it too."""
     return hasattr(device.queue, "capsule")
 
 
-def to_dpctl(device: Device) -> Any:
+def to_dpctl(device: BridgedDevice) -> Any:
     """The device's one `dpctl.SyclQueue`, in the context that its arrays are in.
 
     It is not the in-order queue of our kernels: dpnp queues tasks that need the GIL, and those
@@ -48,26 +52,31 @@ def to_dpctl(device: Device) -> Any:
     return _queues[device]
 
 
-def from_dpctl(given: Any) -> Device:
+def from_dpctl(given: Any, find: Callable[[str], Device]) -> Device:
     """The device of a dpctl queue or device, or of a dpnp array's `.device`."""
     theirs = getattr(given, "sycl_device", given)
     for device, queue in list(_queues.items()):
         if queue.sycl_device == theirs:
-            return device
+            return cast(Device, device)
     if theirs.parent_device is None:
-        return Device(theirs.filter_string)
+        return find(theirs.filter_string)
     parent = theirs.parent_device
     while parent.parent_device is not None:
         parent = parent.parent_device
     raise DeviceNotFoundError(
         "dpctl made this sub-device, and SYCL does not tell which part of its parent it is. Split "
-        f"the device here instead, as in sw.Device('{from_dpctl(parent).id}/units="
+        f"the device here instead, as in sw.Device('{from_dpctl(parent, find).id}/units="
         f"{theirs.max_compute_units}/0'), and give dpctl its .to_dpctl()."
     )
 
 
-def wait_on(device: Device) -> None:
+def wait_on(device: BridgedDevice) -> None:
     """Block until dpctl and dpnp have finished what they have in that device's queue."""
     # dpnp can reach a whole device by itself, but a slice only through us.
     if device in _queues or device.parent_device is None:
         to_dpctl(device).wait()
+
+
+def is_plain_memory(value: object) -> bool:
+    memory = sys.modules["dpctl.memory"]
+    return isinstance(value, (memory.MemoryUSMDevice, memory.MemoryUSMShared, memory.MemoryUSMHost))

@@ -10,10 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sycl_widgets.backends import dpctl_queues
+from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign
 from sycl_widgets.errors import DeviceNotFoundError
-from sycl_widgets.hardware import Device
-from sycl_widgets.interop import dpctl_queues
-from sycl_widgets.interop.interface import DL_ONEAPI, Foreign
+
+IS_SYCL_MEMORY = True
+
+_DL_ONEAPI = 14
 
 
 @dataclass
@@ -22,19 +25,18 @@ class UsmArray(Foreign):
 
     @property
     def is_untyped(self) -> bool:
-        return is_plain_memory(self.owner)
+        return dpctl_queues.is_plain_memory(self.owner)
 
-    @property
-    def place(self) -> str:
+    def place(self, find: Finder) -> str:
         try:
-            device = dpctl_queues.from_dpctl(self.queue)
+            device = dpctl_queues.from_dpctl(self.queue, find)
         except DeviceNotFoundError:
             return "on a sub-device that dpctl made"
         if device.unusable_reason or self.is_reachable_from(device):
             return f"on {device.id}"
         return f"in a SYCL context of its own on {device.id}"
 
-    def is_reachable_from(self, device: Device) -> bool:
+    def is_reachable_from(self, device: BridgedDevice) -> bool:
         if not dpctl_queues.is_sycl_device(device):
             return False
         ours = dpctl_queues.to_dpctl(device)
@@ -70,28 +72,23 @@ def borrow(value: Any) -> Foreign:
         None if strides is None else tuple([stride * dtype.itemsize for stride in strides]),
         dtype,
         # dpctl's memory sets the flag to mean the opposite, and is always writable.
-        not is_read_only or is_plain_memory(value),
+        not is_read_only or dpctl_queues.is_plain_memory(value),
         queue,
     )
 
 
-def dlpack_device(device: Device) -> tuple[int, int]:
+def dlpack_device(device: BridgedDevice) -> tuple[int, int]:
     if device.parent_device is not None:
         raise BufferError(
             f"DLPack cannot name a slice such as {device.id}. Share the array with "
             "dpnp.asarray(dpnp.tensor.asarray(array)), or copy it with dpnp.asarray(array)."
         )
-    return DL_ONEAPI, dpctl_queues.to_dpctl(device).sycl_device.get_device_id()
+    return _DL_ONEAPI, dpctl_queues.to_dpctl(device).sycl_device.get_device_id()
 
 
-def wait_for_consumers(device: Device, streams: Collection[Any]) -> None:
+def wait_for_consumers(device: BridgedDevice, streams: Collection[Any]) -> None:
     if dpctl := sys.modules.get("dpctl"):
         dpctl_queues.wait_on(device)
         for stream in streams:
             if isinstance(stream, dpctl.SyclQueue):
                 stream.wait()
-
-
-def is_plain_memory(value: object) -> bool:
-    memory = sys.modules["dpctl.memory"]
-    return isinstance(value, (memory.MemoryUSMDevice, memory.MemoryUSMShared, memory.MemoryUSMHost))

@@ -3,17 +3,35 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
-from sycl_widgets.hardware import Device
+    from sycl_widgets._native.queue import Queue
 
-# DLPack's numbers for kinds of memory.
-DL_CPU, DL_CUDA, DL_CUDA_HOST, DL_CUDA_MANAGED, DL_ONEAPI = 1, 2, 3, 13, 14
+HOST = (1, 0)  # DLPack's name for the host's memory
+
+
+class BridgedDevice(Protocol):
+    """What a bridge sees of a `sw.Device`."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def handle(self) -> object: ...
+    @property
+    def queue(self) -> Queue: ...
+    @property
+    def parent_device(self) -> object | None: ...
+    @property
+    def unusable_reason(self) -> str | None: ...
+
+
+Finder = Callable[[str], BridgedDevice]  # from a selector, as `sw.Device` does
 
 
 @dataclass
@@ -27,13 +45,12 @@ class Foreign(ABC):
     dtype: np.dtype[Any]
     writable: bool
 
-    @property
     @abstractmethod
-    def place(self) -> str:
+    def place(self, find: Finder) -> str:
         """Where it is, to follow "this array is": "on cuda:1"."""
 
     @abstractmethod
-    def is_reachable_from(self, device: Device) -> bool:
+    def is_reachable_from(self, device: BridgedDevice) -> bool:
         """Whether that device's kernels and copies can use the address."""
 
     @abstractmethod
@@ -62,15 +79,17 @@ class Foreign(ABC):
 
 
 class Bridge(Protocol):
-    """A module with these functions."""
+    """A module with these members."""
+
+    IS_SYCL_MEMORY: bool  # whether dpctl and dpnp can use its devices' memory
 
     def borrow(self, value: Any) -> Foreign:
         """Describe another library's array, without a copy and without waiting."""
 
-    def dlpack_device(self, device: Device) -> tuple[int, int]:
+    def dlpack_device(self, device: BridgedDevice) -> tuple[int, int]:
         """DLPack's name for that device's memory. `BufferError` if it has none."""
 
-    def wait_for_consumers(self, device: Device, streams: Collection[Any]) -> None:
+    def wait_for_consumers(self, device: BridgedDevice, streams: Collection[Any]) -> None:
         """Block until other libraries have finished with what we exported from that device.
 
         `streams` holds each `stream` other than None that they gave to `__dlpack__`.

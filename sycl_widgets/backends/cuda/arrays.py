@@ -7,24 +7,28 @@ next, so waiting for a library means waiting for every stream in that context.
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign
 from sycl_widgets.backends.cuda.toolkit import INSTALL
-from sycl_widgets.hardware import Device, devices
-from sycl_widgets.interop.interface import DL_CUDA, Foreign
+from sycl_widgets.errors import DeviceNotFoundError
 
 try:
     from cuda.bindings import driver
 except ImportError:
     raise TypeError(f"this array is on an NVIDIA GPU, which is not set up. {INSTALL}.") from None
 
+from sycl_widgets.backends.cuda.contexts import OnGpu, context_of
 from sycl_widgets.backends.cuda.failures import checked
-from sycl_widgets.backends.cuda.handles import CudaHandle, context_of
 
+IS_SYCL_MEMORY = False
+
+_DL_CUDA = 2
 _LOCATION = [
     driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
     driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -37,12 +41,15 @@ class CudaArray(Foreign):
     ordinal: int | None  # None for an empty array, which has no memory
     is_managed: bool
 
-    @property
-    def place(self) -> str:
-        gpus = (gpu for gpu in devices() if _ordinal(gpu) == self.ordinal is not None)
-        return f"on {next(gpus, 'an NVIDIA GPU')}"
+    def place(self, find: Finder) -> str:
+        # A restriction may hide GPUs, and those after them then have lower numbers.
+        for number in range(0 if self.ordinal is None else self.ordinal + 1):
+            with suppress(DeviceNotFoundError):
+                if _ordinal(gpu := find(f"cuda:{number}")) == self.ordinal:
+                    return f"on {gpu.id}"
+        return "on an NVIDIA GPU"
 
-    def is_reachable_from(self, device: Device) -> bool:
+    def is_reachable_from(self, device: BridgedDevice) -> bool:
         ordinal = _ordinal(device)
         return ordinal is not None and (self.is_managed or self.ordinal in (None, ordinal))
 
@@ -123,14 +130,14 @@ def _describe_dlpack(value: Any) -> tuple[dict[str, Any], object]:
     return described, view
 
 
-def dlpack_device(device: Device) -> tuple[int, int]:
+def dlpack_device(device: BridgedDevice) -> tuple[int, int]:
     """A slice shares the memory of its GPU."""
-    return DL_CUDA, cast(CudaHandle, device.handle).ordinal
+    return _DL_CUDA, cast(OnGpu, device.handle).ordinal
 
 
-def wait_for_consumers(device: Device, streams: Collection[Any]) -> None:
-    context_of(cast(CudaHandle, device.handle).ordinal).wait()
+def wait_for_consumers(device: BridgedDevice, streams: Collection[Any]) -> None:
+    context_of(cast(OnGpu, device.handle).ordinal).wait()
 
 
-def _ordinal(device: Device) -> int | None:
-    return device.handle.ordinal if isinstance(device.handle, CudaHandle) else None
+def _ordinal(device: BridgedDevice) -> int | None:
+    return device.handle.ordinal if isinstance(device.handle, OnGpu) else None
