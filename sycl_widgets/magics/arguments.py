@@ -25,7 +25,7 @@ _TYPESET_DASHES = re.compile(r"(?<!\S)[-\u2010-\u2015\u2212]+(?=[A-Za-z])([\w-]*
 _COMMENT_OR_QUOTED = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
 
 
-class _Recorder(ArgumentParser):
+class _ListingParser(ArgumentParser):
     """argparse has no public list of a parser's arguments."""
 
     def __init__(self) -> None:
@@ -44,10 +44,10 @@ def arguments_of(magic: Callable[..., Any]) -> list[Action]:
 
 @functools.cache
 def _replay(*decorators: ArgDecorator) -> list[Action]:
-    recorder = _Recorder()
+    parser = _ListingParser()
     for decorator in decorators:
-        decorator.add_to_parser(recorder, None)
-    return recorder.declared
+        decorator.add_to_parser(parser, None)
+    return parser.declared
 
 
 def parse_line(magic: Any, line: str) -> Namespace:
