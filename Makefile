@@ -28,7 +28,7 @@ lint: $(VENV)/.has-test
 	"$(BIN)/ruff" format --check
 	"$(BIN)/cython-lint" src_native/*.pyx src_native/*/*.pyx src_native/*.pxd
 	"$(BIN)/mypy"
-	"$(BIN)/lint-imports"
+	"$(BIN)/python" scripts/check_imports.py
 
 bench: $(VENV)/.has-bench
 	"$(BIN)/python" -m benchmarks $(ARGS)
