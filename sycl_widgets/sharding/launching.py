@@ -34,6 +34,8 @@ def launch(kernel: Definition, sizes: object, arguments: tuple[Any, ...], first:
     for position, operand in description.operands.items():
         (sharded if type(operand) is DistributedOperand else whole)[position] = operand
     refusals.check_operands(list(sharded.values()), list(whole.values()))
+    for operand in whole.values():
+        operand.wait()
     spans = {device: {n: each.for_reading(device) for n, each in whole.items()} for device in plans}
     is_watched = any(type(each) is not DeviceOperand for each in whole.values())
 

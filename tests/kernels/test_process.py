@@ -75,14 +75,16 @@ def test_memory_stays_flat():
         def switch(n):
             with sw.using(devices[n % 2]): add[64](x)
         def recompile(n): sw.compile(source(n)).add[64](x)
-        for step, count in (launch, 100_000), (queue, 100_000), (switch, 10_000), (recompile, 300):
+        def fill(n): sw.zeros(1000, "i4")
+        steps = {launch: 100_000, queue: 100_000, fill: 50_000, switch: 10_000, recompile: 300}
+        for step, count in steps.items():
             for n in range(count // 10): step(count + n)
             before = resident()
             for n in range(count): step(n)
             print(step.__name__, resident() - before)
     """)
     growth = {name: float(mib) for name, mib in map(str.split, done.stdout.splitlines())}
-    assert len(growth) == 4, done.stderr
+    assert len(growth) == 5, done.stderr
     assert max(growth.values()) < 4, growth
 
 

@@ -14,6 +14,9 @@ template <class, size_t> class marray;
 namespace detail::half_impl {
 class half;
 }
+namespace ext::oneapi {
+class bfloat16;
+}
 }  // namespace _V1
 }  // namespace sycl
 
@@ -75,12 +78,31 @@ template <class T> extern const T specimen;
 struct member_lister {
   text &out;
   const void *start;
+  // The aggregates that it is in, by depth, which shows in the indent. A base class has no name.
+  static constexpr int deepest = 16;
+  const char *outer[deepest] = {};
 
-  template <class... Other> constexpr void operator()(const char *, const Other &...) const {}
+  static constexpr int depth(const char *indent) {
+    const int level = __builtin_strlen(indent) / 2;
+    return level < deepest ? level : deepest - 1;
+  }
+
+  constexpr void operator()(const char *, const char * = nullptr) {}
+
+  constexpr void operator()(const char *, const char *indent, const char *) {
+    outer[depth(indent)] = nullptr;
+  }
+
+  constexpr void operator()(const char *, const char *indent, const char *, const char *name) {
+    outer[depth(indent)] = name;
+  }
 
   template <class Member>
-  constexpr void operator()(const char *format, const char *, const char *, const char *name,
-                            Member &&member) const {
+  constexpr void operator()(const char *, const char *indent, const char *, const char *name,
+                            Member &&member) {
+    out << "[\"";
+    for (int level = 1; level < depth(indent); ++level)
+      if (outer[level]) out << outer[level] << ".";
     if constexpr (std::is_lvalue_reference_v<Member>) list(name, __builtin_addressof(member));
     else list(name, member);
   }
@@ -88,7 +110,7 @@ struct member_lister {
   template <class T> constexpr void list(const char *name, const T *member) const {
     // This form makes the compiler fold what is no constant expression by the standard.
 #define SW_FOLD(value) (__builtin_constant_p(value) ? (value) : (value))
-    out << "[\"" << name << "\"," << word(SW_FOLD((const char *)member - (const char *)start)) << ",";
+    out << name << "\"," << word(SW_FOLD((const char *)member - (const char *)start)) << ",";
     describe_type<T>(out);
     out << "],";
   }
@@ -104,13 +126,15 @@ template <class T> constexpr text list_members() {
 // False for what has no such list, such as a struct of bit-fields.
 template <class T, class = void> constexpr bool has_members = false;
 template <class T>
-constexpr bool has_members<T, std::enable_if_t<(list_members<T>().size > 0)>> = std::is_class_v<T>;
+constexpr bool has_members<T, std::enable_if_t<(list_members<T>().size > 0)>> =
+    std::is_class_v<T> || std::is_union_v<T>;
 
 template <class T> constexpr void close_with_layout(text &out) {
   out << ",\"size\":" << sizeof(T) << ",\"align\":" << alignof(T) << "}";
 }
 
 // A NumPy type code such as "f4", {"row": type, ...} or {"members": [[name, offset, type]], ...}.
+// A member of a nested aggregate is named by its path, as in "position.x".
 template <class Qualified> constexpr void describe_type(text &out) {
   using T = std::remove_cv_t<Qualified>;
   const auto scalar = [&](const char *kind) { out << "\"" << kind << sizeof(T) << "\""; };
@@ -132,7 +156,8 @@ template <class Qualified> constexpr void describe_type(text &out) {
       out << list_members<T>().chars;
       --out.size;
     }
-    close_with_layout<T>(out << "]");
+    out << (std::is_same_v<T, sycl::ext::oneapi::bfloat16> ? "],\"bfloat16\":1" : "]");
+    close_with_layout<T>(out);
   }
 }
 

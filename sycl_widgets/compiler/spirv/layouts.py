@@ -9,6 +9,7 @@ from sycl_widgets.spirv.binary import Binary
 from sycl_widgets.spirv.codes import Decoration, Op
 
 POINTERS = (Op.TYPE_POINTER, Op.TYPE_UNTYPED_POINTER)
+_BFLOAT16_ENCODING = [16, 0]  # the operands of OpTypeFloat in SPV_KHR_bfloat16
 
 
 class Unpassable(Exception):
@@ -54,6 +55,9 @@ def _sized(element: Element) -> Element:
 
 def element_of(module: Binary, kind: int) -> Element:
     op, (_, *details) = module.definitions[kind]
+    is_sycl_bfloat16 = op == Op.TYPE_STRUCT and module.name_of(kind).endswith("::bfloat16")
+    if is_sycl_bfloat16 or (op == Op.TYPE_FLOAT and details == _BFLOAT16_ENCODING):
+        return {**record([("value", 0, "u2")], 2, 2), "bfloat16": 1}
     if op in (Op.TYPE_INT, Op.TYPE_FLOAT):
         return number("i" if op == Op.TYPE_INT else "f", details[0])
     if op == Op.TYPE_BOOL:
