@@ -1,30 +1,57 @@
-// The files of the loaded compiler: has it open another in place of one that it asks for, and
-// reads or overwrites those built into it. This changes this process's memory, and nothing on disk.
+// The files of a loaded compiler: notes those that it asks for and what it prints, has it open others
+// in their place, and reads or overwrites those built into it. All in this process's memory.
 #pragma once
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdarg>
 #include <cstring>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace jit_files {
 
-inline std::string missing_path, substitute_path;
+// For each thread, as one may be precompiling while another compiles.
+inline thread_local std::map<std::string, std::string> substitutes;
+inline thread_local std::map<std::string, bool> asked_for;  // and whether it was there
 
-inline int open_substitute(const char *path, int flags, ...) {
+template <class Call> int watched(const char *path, Call call) {
+  const auto substitute = substitutes.find(path);
+  if (substitute != substitutes.end()) return call(substitute->second.c_str());
+  bool &found = asked_for[path];
+  const int result = call(path);
+  found |= result >= 0;
+  return result;
+}
+
+inline int watched_open(const char *path, int flags, ...) {
   va_list rest;
   va_start(rest, flags);
   const mode_t mode = va_arg(rest, mode_t);
   va_end(rest);
-  return open64(path == missing_path ? substitute_path.c_str() : path, flags, mode);
+  return watched(path, [&](const char *chosen) { return open64(chosen, flags, mode); });
+}
+
+inline int watched_stat(int, const char *path, struct stat64 *status) {
+  return watched(path, [&](const char *chosen) { return stat64(chosen, status); });
+}
+
+// The compiler prints its dumps to standard error, a few bytes at a time.
+inline thread_local std::string printed;
+
+inline ssize_t watched_write(int descriptor, const char *bytes, size_t size) {
+  const bool is_last_words = std::string_view(bytes, size).rfind("LLVM ERROR", 0) == 0;
+  if (descriptor != STDERR_FILENO || is_last_words) return write(descriptor, bytes, size);
+  printed.append(bytes, size);
+  return size;
 }
 
 inline const link_map *loaded(const char *path) {
@@ -56,12 +83,15 @@ inline void make_writable(const void *start, size_t size) {
     throw std::runtime_error(std::string("cannot adjust the compiler: ") + std::strerror(errno));
 }
 
-inline void redirect(const char *library_path, const char *missing, const char *substitute) {
-  void **slot = import_slot(loaded(library_path), "open64");
-  make_writable(slot, sizeof *slot);
-  missing_path = missing;
-  substitute_path = substitute;
-  *slot = reinterpret_cast<void *>(open_substitute);
+inline void watch(const char *library_path) {
+  const auto replace = [&](const char *function, auto *ours) {
+    void **slot = import_slot(loaded(library_path), function);
+    make_writable(slot, sizeof *slot);
+    *slot = reinterpret_cast<void *>(ours);
+  };
+  replace("open64", watched_open);
+  replace("__xstat64", watched_stat);
+  replace("write", watched_write);
 }
 
 // The compiler lists its files among its relocated constants, each as a path and its contents.

@@ -16,6 +16,7 @@ class Toolchain:
     """What a back end adds to a compile. This one, for drivers that take SPIR-V, adds nothing."""
 
     format: ClassVar[str] = "spirv"  # what the SYCL compiler is asked to make
+    macros: ClassVar[tuple[str, ...]] = ("__SPIR__", "__SPIRV__")  # by which a source can tell
     refusal: ClassVar[str | None] = None  # ends "OpenCL C cannot run on ...", where that is so
 
     def options(self, given: Sequence[str]) -> list[str]:

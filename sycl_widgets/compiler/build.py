@@ -13,7 +13,7 @@ from sycl_widgets.backends.interface import Target
 from sycl_widgets.backends.libraries import runtime_versions
 from sycl_widgets.compiler import jobs
 from sycl_widgets.compiler.cache import cached
-from sycl_widgets.compiler.includes import DEVICE_HEADERS
+from sycl_widgets.compiler.inputs import DEVICE_HEADERS
 from sycl_widgets.compiler.limits import limit
 from sycl_widgets.compiler.signature import Build, Image
 from sycl_widgets.compiler.source import Source, Variant
@@ -48,9 +48,10 @@ def build(
     nameless = replace(source, name=_ANY_NAME)
     try:
         built = cached(
-            (nameless, target, variant, _compiler_digest()),
+            (replace(nameless, headers={}), target, variant, _compiler_digest()),
             lambda: _in_worker(jobs.compile_source, nameless, target, variant, device_id),
-            force=force or not source.cacheable,
+            force=force,
+            is_current=lambda built: built.inputs.hold(source.headers),
         )
     except CompileError as error:
         raise CompileError(str(error).replace(_ANY_NAME, source.name)) from None

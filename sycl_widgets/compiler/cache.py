@@ -53,14 +53,21 @@ def shrink_to(size: int) -> None:
         excess -= status.st_size
 
 
-def cached(key: tuple[object, ...], make: Callable[[], T], *, force: bool = False) -> T:
+def cached(
+    key: tuple[object, ...],
+    make: Callable[[], T],
+    *,
+    force: bool = False,
+    is_current: Callable[[T], bool] = lambda _: True,
+) -> T:
     """What `make` gave before for this key, or else what it gives now."""
     digest = hashlib.sha256(ascii(key).encode()).digest()
     path = directory() / f"{digest.hex()}{_SUFFIX}"
     stored = None if force else _read(path, digest)
     if stored is not None:
         value: T = pickle.loads(stored)
-        return value
+        if is_current(value):
+            return value
     value = make()
     with suppress(OSError):
         _write(path, digest, pickle.dumps(value))

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sycl_widgets.compiler.inputs import Headers
+
 MOST_SHOWN = 10
 
 _LINE = re.compile(
@@ -113,15 +115,17 @@ def _plain(message: str) -> str:
     if message.startswith("variable length arrays"):
         return "a kernel needs a constant here: pass scratch space of any other size as an array"
     if "'find_entry'" in message or "template parameter 'Function'" in message:
-        return (
-            "a kernel cannot be overloaded, variadic or a non-static member. If the C library has "
-            "a function of this name, as it has div, random and tanh, rename the kernel"
-        )
+        return "a kernel cannot be variadic or a non-static member, nor share a template's name"
     return message.replace("sw_printf", "printf").replace("sw::detail::", "")
 
 
-def user_files(
-    path: str, name: str, text: str, headers: Sequence[tuple[str, str]]
-) -> dict[str, UserFile]:
+def user_files(path: str, name: str, text: str, headers: Headers) -> dict[str, UserFile]:
     """The files that messages may point into, by the paths that the compiler knows them under."""
-    return {path: UserFile(name, text)} | {p: UserFile(Path(p).name, t) for p, t in headers}
+    return {path: UserFile(name, text)} | {
+        os.path.normpath(header): UserFile(
+            Path(header).name,
+            held.encode(errors="surrogateescape").decode("utf-8-sig", "replace").replace("\r", ""),
+        )
+        for header, held in headers.items()
+        if held is not None
+    }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.driver_log import explain
 from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes
 from sycl_widgets.compiler.signature import Build
-from sycl_widgets.compiler.source import Source, Variant
+from sycl_widgets.compiler.source import SEARCH_VARIABLES, Source, Variant
 from sycl_widgets.errors import CompileError, SyclError
 
 _opened: dict[str, threading.Thread] = {}
@@ -23,6 +24,8 @@ def compile_source(
         # The driver is needed next, and takes as long to start as the front end takes to run.
         _opened[device_id] = threading.Thread(target=_open, args=(device_id,), daemon=True)
         _opened[device_id].start()
+    for variable in SEARCH_VARIABLES:
+        os.environ.pop(variable, None)  # the source's options stand for it
     if source.lang == "sycl":
         from sycl_widgets.compiler.sycl_cpp import compile_sycl
 

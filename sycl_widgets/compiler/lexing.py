@@ -1,11 +1,11 @@
-"""Just enough reading of C++ text to find directives and declarations in it."""
+"""Just enough reading of C++ text to tell its words from its comments."""
 
 from __future__ import annotations
 
 import re
 
 _COMMENT_OR_LITERAL = re.compile(
-    r"""(?P<comment> // (?:\\\n|[^\n])* | /\* .*? (?:\*/|\Z) )
+    r""" // (?:\\\n|[^\n])* | /\* .*? (?:\*/|\Z)
       | \b(?:u8|[uUL])?R" (?P<fence>[^\s()\\]{0,16}) \( .*? (?:\)(?P=fence)"|\Z)
       | " (?:\\.|[^"\\\n])* "?
       | (?<![0-9a-fA-F]) ' (?:\\.|[^'\\\n]){1,10} '
@@ -17,11 +17,6 @@ _COMMENT_OR_LITERAL = re.compile(
 def blank(text: str) -> str:
     """Spaces in place of everything but the line breaks."""
     return re.sub(r"[^\n]", " ", text)
-
-
-def without_comments(text: str) -> str:
-    """The text with its comments blanked, and all else where it was."""
-    return _COMMENT_OR_LITERAL.sub(lambda m: blank(m[0]) if m["comment"] else m[0], text)
 
 
 def code_only(text: str) -> str:

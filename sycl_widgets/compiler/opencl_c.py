@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.diagnostics import errors, in_users_terms, parse_log, render, user_files
+from sycl_widgets.compiler.inputs import Inputs, refuse_if_large
 from sycl_widgets.compiler.intel import opencl_front_end
+from sycl_widgets.compiler.intel.file_watch import watching
 from sycl_widgets.compiler.signature import Build
 from sycl_widgets.compiler.source import Source
 from sycl_widgets.compiler.spirv import load_spirv
@@ -26,13 +28,12 @@ _CLANG_OPTIONS = [
 
 def compile_opencl(source: Source) -> Build:
     assert isinstance(source.text, str)
-    files = user_files(wrapper.SOURCE_PATH, source.name, source.text, source.headers)
     macros = [option for option in source.options if option.startswith(("-D", "-U"))]
     # The debug information is where the parameters' types are read from.
     options, clang_options = ["-g", "-s", "/sycl_widgets/main.cl"], list(_CLANG_OPTIONS)
     for given in source.options:
         option = _SYNONYMS.get(given, given)
-        if option.startswith(("-I", "-iquote", "-W", "-O")):
+        if option.startswith(("-I", "-iquote", "--embed-dir=", "-W", "-O")):
             clang_options.append(option)
         elif option not in macros:
             if not opencl_front_end.is_opencl_option(option):
@@ -43,15 +44,18 @@ def compile_opencl(source: Source) -> Build:
             options.append(option)
     if not any(option.startswith("-cl-std=") for option in options):
         options.append("-cl-std=CL3.0")
-    log, code = opencl_front_end.run(
-        "\n\n".join([*wrapper.macro_lines(macros), f'#include "{wrapper.SOURCE_PATH}"']),
-        {path: file.text for path, file in files.items()},
-        options,
-        clang_options,
+    text = "\n\n".join([*wrapper.macro_lines(macros), f'#include "{wrapper.SOURCE_PATH}"'])
+    (log, code), inputs = watching(
+        lambda texts: opencl_front_end.run(text, texts, options, clang_options),
+        {**source.headers, wrapper.SOURCE_PATH: source.text},
+        source.options,
     )
+    inputs |= Inputs(source.headers)
+    refuse_if_large(inputs.headers)
+    files = user_files(wrapper.SOURCE_PATH, source.name, source.text, inputs.headers)
     diagnostics = in_users_terms(parse_log(log), files, {})
     said = render(diagnostics, files)
     if code is None or errors(diagnostics):
         raise CompileError(said if errors(diagnostics) else " ".join(log.split())[-2000:])
     built = load_spirv(code, source.name)
-    return replace(built, warnings="\n".join(filter(None, [said, built.warnings])))
+    return replace(built, warnings="\n".join(filter(None, [said, built.warnings])), inputs=inputs)

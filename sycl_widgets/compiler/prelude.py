@@ -16,6 +16,7 @@ _MATHS = (
 _NEEDS = [
     (re.compile(words), headers.split())
     for words, headers in {
+        r"nd_\w+|\w*group\w*|this_\w+|access|device_event|\w+_ptr": "sycl/nd_item.hpp",
         rf"(?:{_MATHS})\(|M_\w+|INFINITY|NAN|cmath": "math.h algorithm sycl/builtins.hpp",
         r"(?:FLT|DBL|INT|UINT|LONG)_\w+|numeric_limits": "cfloat climits limits",
         r"half|vec|marray|(?:float|double|half|u?(?:char|short|int|long))(?:2|3|4|8|16)": (
@@ -64,7 +65,7 @@ def words_in(code: str) -> set[str]:
 
 def prelude(words: set[str], *, whole: bool) -> str:
     # Feature-test macros must be right, or an #ifdef would silently take the other branch.
-    headers = ["cstdint", "sycl/feature_test.hpp", "sycl/nd_item.hpp"]
+    headers = ["cstdint", "sycl/feature_test.hpp", "sycl/item.hpp"]
     if whole:
         headers.append("sycl/sycl.hpp")
     for pattern, needed in _NEEDS:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from sycl_widgets.compiler.inputs import Inputs
 
 # A type as src_native/device/sw/describe.hpp spells it: a NumPy code such as "f4",
 # {"row": type} or {"members": [[name, offset, type], ...]}, both with a "size" and an "align",
@@ -52,3 +54,4 @@ class Build:
     images: tuple[Image, ...]
     templates: tuple[tuple[str, str], ...] = ()  # name and declaration; built on demand
     warnings: str = ""
+    inputs: Inputs = field(default_factory=Inputs)

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from sycl_widgets.compiler.includes import collect_headers
+from sycl_widgets.compiler.inputs import Headers
 from sycl_widgets.errors import CompileError
 
 LANGUAGES = ("sycl", "opencl")
 LARGEST_SOURCE = 8 << 20
+
+_FOLDER_FLAGS = ("-I", "-iquote", "-isystem", "-idirafter", "--embed-dir=")
+_FILE_FLAGS = ("-include", "-imacros")
+# The worker would know these only as they were when it started.
+SEARCH_VARIABLES = {"CPATH": "-I", "CPLUS_INCLUDE_PATH": "-isystem"}
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,7 @@ class Source:
     name: str  # what messages call it
     options: tuple[str, ...] = ()  # each joined to its value: "-DN=4", "-I/absolute/path"
     checked: bool = True
-    headers: tuple[tuple[str, str], ...] = ()  # the user's own, by absolute path
-    cacheable: bool = True  # false if it may read a file that `headers` lacks
+    headers: Headers = field(default_factory=dict, hash=False)  # as earlier builds found them
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ def make_source(
     name: str = "source",
     directory: Path | None = None,
 ) -> Source:
-    """Check a request and take a copy of the headers that it includes."""
+    """Check a request, and spell out where its headers are looked for."""
     if not isinstance(text, str | bytes):
         raise TypeError(f"the source must be text, or bytes of SPIR-V, not {type(text).__name__}")
     _refuse_if_large(len(text), name)
@@ -57,16 +62,35 @@ def make_source(
         raise ValueError(f"lang is 'sycl' or 'opencl', not {lang!r}")
     if "\0" in text:
         raise CompileError(f"{name} has NUL characters, as a UTF-16 file does. Save it as UTF-8.")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = (
+        text.encode(errors="replace")
+        .decode()
+        .removeprefix("\ufeff")
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+    )
     flags = _join_values(shlex.split(options) if isinstance(options, str) else options)
-    directory = (directory or Path()).resolve()
-    search = [Path(flag[2:]) for flag in flags if flag.startswith("-I")]
-    headers, complete = collect_headers(text, directory, search)
-    # Options such as -isystem and -include bring in files that the search above does not see.
-    complete &= not any(flag.startswith(("-i", "--include")) for flag in flags)
-    if headers or not complete:
-        flags.append(f"-iquote{directory}")
-    return Source(text, lang.strip().lower(), name, tuple(flags), checked, headers, complete)
+    lang = lang.strip().lower()
+    # Where it cannot matter, the folder stays out of the key of the cache.
+    if any(flag.startswith((*_FOLDER_FLAGS, *_FILE_FLAGS)) for flag in flags) or (
+        re.search("include|import|embed", text) and '"' in text + "".join(flags)
+    ):
+        beside = (directory or Path()).resolve()
+        flags += [f"-iquote{beside}", *([f"--embed-dir={beside}"] if "embed" in text else [])]
+    for variable, flag in SEARCH_VARIABLES.items():
+        if (folders := os.environ.get(variable)) and (lang == "sycl" or flag == "-I"):
+            flags += [f"{flag}{Path(folder).resolve()}" for folder in folders.split(os.pathsep)]
+    return Source(text, lang, name, tuple(flags), checked)
+
+
+def folders_in(options: Iterable[str]) -> list[str]:
+    """Where those options have the compiler look for headers."""
+    return [
+        option.removeprefix(flag)
+        for option in options
+        for flag in _FOLDER_FLAGS
+        if option.startswith(flag)
+    ]
 
 
 def read_source(
@@ -109,12 +133,15 @@ def _join_values(options: Iterable[str]) -> list[str]:
     for option in remaining:
         if not isinstance(option, str):
             raise TypeError(f"each option is a string such as '-DN=4', not {option!r}")
-        flag, value = option[:2], option[2:].strip()
-        if flag not in ("-D", "-U", "-I"):
+        flags = ("-D", "-U", *_FOLDER_FLAGS, *_FILE_FLAGS)
+        flag = next(filter(option.startswith, flags), None)
+        if flag is None:
             joined.append(option)
             continue
-        value = value or str(next(remaining, ""))
+        value = option.removeprefix(flag).strip() or str(next(remaining, ""))
         if not value:
             raise CompileError(f"the option {flag} needs a value, as in -DN=4 or -Iinclude.")
-        joined.append(flag + (str(Path(value).expanduser().resolve()) if flag == "-I" else value))
+        if flag in _FOLDER_FLAGS or (flag in _FILE_FLAGS and Path(value).is_file()):
+            value = str(Path(value).expanduser().resolve())
+        joined.append(flag + value)
     return joined

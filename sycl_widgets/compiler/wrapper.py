@@ -7,15 +7,27 @@ import re
 import struct
 from collections.abc import Iterable, Sequence
 
-from sycl_widgets.compiler.declarations import PROPERTY, Declaration
+from sycl_widgets.compiler.declarations import CARRIER, PROPERTY, Declaration
 from sycl_widgets.compiler.signature import Parameter, Signature
 from sycl_widgets.compiler.source import Variant
 from sycl_widgets.errors import CompileError
 
 SOURCE_PATH = "/sycl_widgets/source"
-ENTRY_PATH = "/sycl_widgets/entry"  # its line N is the entry point of the Nth kernel
+ENTRY_PATH = "/sycl_widgets/entry"  # its line N is about the Nth kernel
 
-_KIND = re.compile(r"\b(nd_range|single_task)_kernel\b")
+# Each mark and property has the preprocessor print its line, so two runs can be compared.
+MARK = re.compile(r"^MacroState \w+ sw_mark_(\d+)", re.MULTILINE)
+_MARKING = f"""\
+#define SW_PRAGMA(text) _Pragma(#text)
+#define SW_MARK_PASTED(line) SW_PRAGMA(clang __debug macro sw_mark_##line)
+#define SW_MARK_AT(line) SW_MARK_PASTED(line)
+#define SW_USER_CODE
+#include <assert.h>
+#pragma push_macro("{PROPERTY}")
+#undef {PROPERTY}
+#define SW_PROPERTY(...) {CARRIER}(::sw::detail::plain(__VA_ARGS__))
+"""
+_END_OF_MARKING = f'#pragma pop_macro("{PROPERTY}")\n'
 
 
 def is_user_macro(option: str) -> bool:
@@ -34,45 +46,78 @@ def macro_lines(options: Iterable[str]) -> list[str]:
     return lines
 
 
-def user_code(options: Sequence[str], marker: str = "") -> str:
-    """The user's source, with `marker` for whatever marks a kernel, then the entry points."""
-    lines = [
-        *macro_lines(filter(is_user_macro, options)),
-        "#define SW_USER_CODE",
-        "#include <assert.h>",
-        f"#define SYCL_KERNEL {marker}",
-        f'#pragma push_macro("{PROPERTY}")',
-        f"#undef {PROPERTY}",
-        f"#define {PROPERTY}(...) {marker}",
-        f'#include "{SOURCE_PATH}"',
-        f'#pragma pop_macro("{PROPERTY}")',
-        f'#include "{ENTRY_PATH}"',
-    ]
-    return "\n".join(lines) + "\n"
+def _source(options: Sequence[str], kernel: str, property: str, before: str, after: str) -> str:
+    macros = "".join(f"{line}\n" for line in macro_lines(filter(is_user_macro, options)))
+    return (
+        f"{macros}{_MARKING}#define SYCL_KERNEL SW_MARK_AT(__LINE__) {kernel}\n"
+        f"#define {PROPERTY}(...) SW_MARK_AT(__LINE__) {property}\n"
+        f'{before}\n#include "{SOURCE_PATH}"\n{after}\n{_END_OF_MARKING}'
+    )
 
 
-def entry_points(kernels: Sequence[Declaration], variant: Variant | None) -> str:
-    """The text of ENTRY_PATH."""
-    lines = []
-    for number, kernel in enumerate(kernels):
-        function = " ".join((variant.name if variant else kernel.name).split())
-        local_bits = sum(1 << position for position in variant.local_arguments) if variant else 0
-        entry = f"sw_entry_type_{number}"
-        attributes = " ".join(a for a in kernel.attributes if not _KIND.search(a))
-        attributes, dimensions = (
-            kernel.instantiated(text, function) for text in (attributes, kernel.dimensions)
-        )
-        lines.append(
-            f"using {entry} = "
-            f"::sw::detail::entry_of<&::{function}, {local_bits}ul, ({dimensions})>; "
-            "template <class, class... sw_types> "
-            f"SW_ENTRY_POINT(::sw::detail::dimensions_of<{entry}>) {attributes} "
-            f"void sw_entry_{number}(sw_types... sw_passed) "
-            f"{{ {entry}::passed::enter<{entry}>(sw_passed...); }} "
-            f"template ::sw::detail::function_of<{entry}> "
-            f"sw_entry_{number}<::sw::detail::spelling_of<{entry}>>;"
-        )
-    return "\n".join(lines) + "\n"
+def user_code(options: Sequence[str]) -> str:
+    """The user's source as it is compiled, then ENTRY_PATH."""
+    property = "[[clang::SW_PROPERTY(__VA_ARGS__)]]"
+    return _source(options, "", property, "", "") + f'#include "{ENTRY_PATH}"\n'
+
+
+def outline(options: Sequence[str]) -> str:
+    """The user's source in a namespace, as the compiler dumps only what has a name."""
+    return _source(
+        options,
+        f'__attribute__(({CARRIER}("kernel")))',
+        "__attribute__((SW_PROPERTY(__VA_ARGS__)))",
+        "namespace sw_source {",
+        "}\n#pragma clang __debug dump sw_source",
+    )
+
+
+def unparsed(options: Sequence[str]) -> str:
+    """The user's source where only the preprocessor looks at it."""
+    return _source(options, "", "", "[[sw::unknown(", ")]];")
+
+
+def _instance(kernel: Declaration, variant: Variant | None) -> str:
+    bracket, arguments = (variant.name if variant else "").partition("<")[1:]
+    return f"&::{kernel.qualified}{bracket}{' '.join(arguments.split())}"
+
+
+def _in_its_namespace(kernel: Declaration, text: str) -> str:
+    opened = [f"{s.keyword} {s.name} {{" for s in kernel.scopes if s.keyword != "class"]
+    return " ".join([*opened, text, "}" * len(opened)])
+
+
+def lookup(kernel: Declaration, variant: Variant | None) -> str:
+    """Has the compiler dump the instance, if it is one, and then all that the name stands for."""
+    name = next((s.name for s in kernel.scopes if s.keyword == "class"), kernel.identifier)
+    dump = _in_its_namespace(kernel, f"SW_PRAGMA(clang __debug dump {name})")
+    if kernel.template and variant:
+        instance = f"::sw::detail::plain({_instance(kernel, variant)})"
+        return f"SW_PRAGMA(clang __debug dump {instance}) {dump}"
+    return dump
+
+
+def entry_point(kernel: Declaration, number: int, variant: Variant | None) -> str:
+    """One line, which is empty for a template without its arguments."""
+    if kernel.template and not variant:
+        return ""
+    function, alias = _instance(kernel, variant), ""
+    if kernel.overloaded:
+        alias = _in_its_namespace(kernel, f"using sw_overload_{number} = {kernel.type};")
+        scope = "".join(f"::{s.name}" for s in kernel.scopes if s.name and s.keyword != "class")
+        function = f"static_cast<{scope}::sw_overload_{number} *>({function})"
+    local_bits = sum(1 << position for position in variant.local_arguments) if variant else 0
+    entry = f"sw_entry_type_{number}"
+    return (
+        f"{alias} using {entry} = "
+        f"::sw::detail::entry_of<{function}, {local_bits}ul, {kernel.dimensions}>; "
+        "template <class, class... sw_types> "
+        f"SW_ENTRY_POINT(::sw::detail::dimensions_of<{entry}>) {' '.join(kernel.attributes)} "
+        f"void sw_entry_{number}(sw_types... sw_passed) "
+        f"{{ {entry}::passed::enter<{entry}>(sw_passed...); }} "
+        f"template ::sw::detail::function_of<{entry}> "
+        f"sw_entry_{number}<::sw::detail::spelling_of<{entry}>>;"
+    )
 
 
 def read_signature(
@@ -85,10 +130,8 @@ def read_signature(
     kernel = kernels[int(ours[1])]
     words = [int(word) for word in re.findall(r"\d+", ours[2])]
     spelled = struct.pack(f"<{len(words)}Q", *words).rstrip(b"\0")
-    dimensions, padded, *described = json.loads(spelled)
-    # Counted from the end, as the first name may be the index's. A macro can hide them all.
-    hidden = len(kernel.parameter_names) - len(described)
-    names = kernel.parameter_names[hidden:] if hidden in (0, 1) else [""] * len(described)
+    dimensions, padded, index_at, *described = json.loads(spelled)
+    names = [name for n, (_, name) in enumerate(kernel.parameters) if n != index_at]
     parameters = tuple(
         Parameter(name, kind, element, bool(const), rank, bool(local))
         for name, (kind, rank, const, local, element) in zip(names, described, strict=True)
@@ -102,7 +145,7 @@ def read_signature(
     return Signature(
         name=variant.name if variant else kernel.name,
         entry=symbol,
-        declaration=kernel.text or kernel.name,
+        declaration=kernel.text,
         parameters=parameters,
         dimensions=dimensions,
         padded=bool(padded),

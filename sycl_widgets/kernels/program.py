@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sycl_widgets._native.plan import Plan
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import stream_of
@@ -36,7 +38,7 @@ class Program:
         except DeviceNotFoundError:
             device = None
         if device is None or device.unusable_reason:
-            return build(self.source, Target(Toolchain(), True, ""), variant, force=self._force)
+            return self._build_for(Target(Toolchain(), True, ""), variant, None)
         built = self._build(device, variant)
         for image in built.images:
             if not any(_lacking(device, image, kernel) for kernel in image.kernels):
@@ -52,10 +54,14 @@ class Program:
     def _build(self, device: Device, variant: Variant | None) -> Build:
         key = (portable(device.handle.target), variant)
         if key not in self._builds:
-            self._builds[key] = build(
-                self.source, key[0], variant, device=device, force=self._force
-            )
+            self._builds[key] = self._build_for(key[0], variant, device)
         return self._builds[key]
+
+    def _build_for(self, target: Target, variant: Variant | None, device: Device | None) -> Build:
+        built = build(self.source, target, variant, device=device, force=self._force)
+        # Later builds, here or wherever this is unpickled, see the headers as this one did.
+        self.source = replace(self.source, headers=built.inputs.headers | self.source.headers)
+        return built
 
     def _make_plan(self, device: Device, name: str, variant: Variant | None) -> Plan:
         stream = stream_of(device)

@@ -54,7 +54,7 @@ def _unshardable(kernel: Definition) -> str | None:
             "its views are unchecked, so nothing would stop it at the end of a segment. Compile "
             "it without --unchecked or checked=False"
         )
-    for text in (str(source.text), *(text for _, text in source.headers)):
+    for text in (str(source.text), *filter(None, source.headers.values())):
         if query := _PLACE_QUERY.search(code_only(text)):
             return (
                 f"its source uses {query[0]}, which counts from the start of each segment. Use "

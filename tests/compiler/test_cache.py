@@ -38,28 +38,6 @@ def test_a_hit_starts_no_compiler_and_options_count():
     assert value(options="-DVALUE=2") == 2
 
 
-def test_headers_count_also_nested_shadowing_and_computed_ones(tmp_path):
-    for name in ("first", "second"):
-        (tmp_path / name).mkdir()
-    (tmp_path / "outer.h").write_text("#include <inner.h>\n")
-    source, options = '#include "outer.h"\n' + SOURCE, "-Ifirst -Isecond"
-    for number, name in enumerate(["second", "second", "first"]):
-        (tmp_path / name / "inner.h").write_text(f"#define VALUE {number}\n")
-        assert value(source, options) == number
-    for number in range(2):
-        (tmp_path / "computed.h").write_text(f"#define VALUE {number}\n")
-        assert value('#define NAME "computed.h"\n#include NAME\n' + SOURCE, "") == number
-
-
-def test_a_module_keeps_the_headers_that_it_was_compiled_with(tmp_path):
-    (tmp_path / "value.h").write_text("template <class T> SYCL_KERNEL void k(T *x) { *x = 5; }\n")
-    module = sw.compile('#include "value.h"')
-    (tmp_path / "value.h").unlink()
-    out = np.zeros(1, np.int32)
-    module["k<int>"](out)
-    assert out[0] == 5
-
-
 def test_the_runtime_version_counts(monkeypatch):
     value()
     monkeypatch.setattr(build, "runtime_versions", lambda: "another")

@@ -67,6 +67,92 @@ def test_macros_and_conditions():
     )
 
 
+def test_attributes_have_the_values_of_their_own_scope():
+    module = sw.compile("""
+        namespace ex = sycl::ext::oneapi::experimental;
+        namespace here = sycl::ext::oneapi::this_work_item;
+        #define BODY { *x = here::get_nd_item<1>().get_local_range(0); }
+        #define OPEN(name) namespace name {
+        #define SIZED(name, n) SYCL_KERNEL [[sycl::reqd_work_group_size(n)]] \\
+            void name##_##n(sycl::nd_item<1>, int *x) BODY
+        constexpr int TILE = 4;
+        OPEN(wide) constexpr int TILE = 8;
+        SYCL_KERNEL [[sycl::reqd_work_group_size(TILE)]] void scoped(sycl::nd_item<1>, int *x) BODY
+        SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((ex::nd_range_kernel<TILE / 8>))
+        SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((ex::work_group_size<TILE * 2>)) void free(int *x) BODY
+        }
+        SIZED(pasted, 2)
+        struct Holder { static constexpr int TILE = 1; SYCL_KERNEL
+          static void member [[sycl::reqd_work_group_size(TILE)]] (sycl::nd_item<1>, int *x) BODY };
+        SYCL_KERNEL [[sycl::reqd_work_group_size(sizeof(sycl::half4))]]
+        [[sycl::reqd_sub_group_size(TILE)]] [[sycl::device_has(sycl::aspect::fp64)]]
+        void of_sycl(sycl::nd_item<1>, int *x) BODY
+        template <class T, int G = TILE * 2> SYCL_KERNEL [[sycl::reqd_work_group_size(G)]]
+        void generic(sycl::nd_item<1>, T *x) BODY
+    """)
+    sizes = {"scoped": 8, "free": 16, "pasted_2": 2, "member": 1, "of_sycl": 8}
+    sizes |= {"generic<int>": 8, "generic<int, 2>": 2}
+    assert {name: run(module[name][32]) for name in sizes} == sizes
+    assert module.of_sycl._definition.signature.sub_group_size == 4
+    assert module.generic.__doc__.startswith(
+        "template <class T, int G> void generic(sycl::nd_item<1>, T *x)"
+    )
+
+
+def test_overloads_are_numbered_in_their_order():
+    module = sw.compile("""
+        #define PUT(type, n) SYCL_KERNEL void put(type *made) { *made = n; }
+        namespace a { using small = short;
+        SYCL_KERNEL void put(int *first) { *first = 1; }
+        void put(char *helper) {}
+        SYCL_KERNEL void put(sw::view<small> second) { second[0] = 2; }
+        PUT(sycl::half, 3) PUT(float, 4) }
+        #include <stdlib.h>
+        SYCL_KERNEL void div(int *x) { *x = 5; }
+    """)
+    dtypes = {"put": "i4", "put_2": "i2", "put_3": "f2", "put_4": "f4", "div": "i4"}
+    assert [run(module[name], dtype) for name, dtype in dtypes.items()] == [1, 2, 3, 4, 5]
+    assert repr(module.put_2) == "<kernel a::put_2(second)>"
+    module.put_2(sw.local(1, np.int16))  # a variant finds the same overload
+
+
+def test_kernels_that_depend_on_sycls_own_macros():
+    module = sw.compile("""
+        #ifdef SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES
+        SYCL_KERNEL void a(int *x) { *x = 1; }
+        void b(int *x) {}
+        #else
+        void a(int *x) {}
+        SYCL_KERNEL void b(int *x) {}
+        #endif
+    """)
+    assert (list(module), run(module.a)) == (["a"], 1)
+
+
+def test_a_mark_on_no_kernel_is_pointed_out():
+    with pytest.warns(sw.SyclWarning, match="marks no kernel: .* after any template"):
+        module = sw.compile("""SYCL_KERNEL template <class T> void lost(T *x) {}
+            SYCL_KERNEL void k(int *x) {}""")
+    assert list(module) == ["k"]
+
+
+def test_the_index_may_be_any_parameter():
+    module = sw.compile("""
+        SYCL_KERNEL void last(int *x, int n, const sycl::nd_item<1> &it) {
+            x[it.get_global_id(0)] += n;
+        }
+        SYCL_KERNEL void middle(sw::view<int> x, sycl::id<1> i, int n) { x[i] += n; }
+        SYCL_KERNEL void both(int *x, sycl::id<1> n, sycl::item<1> i) { x[i.get_id(0)] += n[0]; }
+    """)
+    x = np.zeros(4, np.int32)
+    module.last[sw.nd_range(4, 2)](x, n=1)
+    module.middle[3](n=10, x=x)
+    module.both[2](x, n=(100,))
+    assert x.tolist() == [111, 111, 11, 1]
+    with pytest.raises(sw.BoundsError, match=r"\bx\b"):
+        module.middle[5](x, 1)
+
+
 def test_types_are_seen_through():
     kernel = sw.compile("""
         #include <array>

@@ -36,7 +36,7 @@ def test_line_column_and_caret():
         (f"{HEAD} {{\n x[0.5] = 1;\n}}", 2, "must be an integer"),
         ("\nSYCL_KERNEL int k(sycl::id<1> i) { return 1; }", 2, "a kernel returns void"),
         ("\n\nSYCL_KERNEL void k(float &sum) {}", 3, "cannot change a number in place"),
-        ("SYCL_KERNEL void k(int) {}\nSYCL_KERNEL void k(float) {}", 2, "cannot be overloaded"),
+        ("struct S {\nSYCL_KERNEL void k(float) {} };", 2, "a non-static member"),
         (f"int f(int n) {{ return n ? f(n - 1) : 0; }} {HEAD} {{ x[i] = f(3); }}", 1, "recursive"),
         (f'#include "absent.h"\n{HEAD} {{}}', 1, "'absent.h' file not found"),
         (f"{HEAD} {{}}\n/* open", 2, "unterminated"),

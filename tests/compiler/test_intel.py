@@ -1,13 +1,13 @@
 """What leans on Intel's private interfaces knows when they are not as it expects."""
 
-import subprocess
-import sys
-
 import pytest
 
 import sycl_widgets as sw
 from sycl_widgets.backends.libraries import library_dir
+from sycl_widgets.compiler import build
 from sycl_widgets.compiler.intel import opencl_front_end, sycl_front_end
+from sycl_widgets.compiler.source import make_source
+from sycl_widgets.compiler.worker import Worker
 
 
 @pytest.mark.parametrize("contents", [None, b"", b"\x7fELF" + bytes(999), b"\xff" * 999, "other"])
@@ -27,15 +27,12 @@ def test_another_build_under_the_same_name_is_refused(monkeypatch, tmp_path, con
         opencl_front_end._library.__wrapped__()
 
 
-def test_a_patch_for_speed_is_skipped_where_it_does_not_fit():
-    code = """if True:
-        from sycl_widgets.backends.targets import NAMED_TARGETS
-        from sycl_widgets.compiler import jobs, source
-        from sycl_widgets.compiler.intel import spirv_route
-        spirv_route._LARGE = b"/moved"
-        text = source.make_source("SYCL_KERNEL void k(int *x) { *x = 1; }")
-        built = jobs.compile_source(text, NAMED_TARGETS["spirv"][0], None, None)
-        print(built.images[0].kernels[0].name, flush=True)
-        import os; os._exit(0)
-    """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "k\n"
+def test_a_patch_for_speed_is_skipped_where_it_does_not_fit(monkeypatch):
+    worker = Worker()
+    monkeypatch.setattr(build, "_worker", worker)
+    move = "from sycl_widgets.compiler.intel import spirv_route; spirv_route._LARGE = b'/moved'"
+    build._in_worker(exec, move, {})
+    source = make_source("SYCL_KERNEL void k(int *x) { *x = 1; }")
+    (image,) = build.build(source, sw.Device("cpu").handle.target, force=True).images
+    worker.stop()
+    assert [kernel.name for kernel in image.kernels] == ["k"]

@@ -150,7 +150,7 @@ def test_a_stripped_module_still_runs(plain):
 
 
 def test_free_function_kernels_from_dpcpp(worker):
-    _, images = worker(sycl_front_end.run, "", FREE_FUNCTIONS, {}, [], Toolchain())
+    images = worker(sycl_front_end.run, "", FREE_FUNCTIONS, {}, [], Toolchain()).images
     modules = [sw.compile(image.code) for image in images]
     kernels = {name: module[name] for module in modules for name in module}
     x, y = np.arange(5, dtype=np.float32), np.zeros(5, np.float32)

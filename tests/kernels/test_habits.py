@@ -87,10 +87,9 @@ def test_a_required_sub_group_size_is_never_dropped(before, name):
     assert set(result(sw.compile(f"{before} SYCL_KERNEL {LANES}")[name], 64)) == {4}
 
 
-def test_a_sub_group_size_that_cannot_be_honoured_is_refused():
+def test_a_macro_may_both_mark_a_kernel_and_size_its_sub_groups():
     macro = "#define KERNEL(n) [[sycl::reqd_sub_group_size(n)]] SYCL_KERNEL"
-    with pytest.raises(sw.CompileError, match="k: a macro with arguments cannot"):
-        sw.compile(f"{macro}\nKERNEL(4) {LANES}")
+    assert set(result(sw.compile(f"{macro}\nKERNEL(4) {LANES}").k, 64)) == {4}
 
 
 def test_an_array_sized_at_run_time_is_refused():
@@ -111,9 +110,9 @@ def test_a_specialised_kernel_template():
     assert set(result(module.k["float"])) == {2}
 
 
-def test_a_name_of_the_c_library_is_explained():
-    with pytest.raises(sw.CompileError, match="rename the kernel"):
-        sw.compile("SYCL_KERNEL void tanh(sycl::id<1> i, float *x) { x[i] = sycl::tanh(x[i]); }")
+def test_a_kernel_may_have_a_name_of_the_c_library():
+    source = "SYCL_KERNEL void tanh(sycl::id<1> i, float *x) { x[i] = sycl::tanh(99.f); }"
+    assert set(result(sw.compile(source).tanh)) == {1}
 
 
 @pytest.mark.parametrize("option", ["-isystem{}", "-include{}/value.h"])

@@ -50,15 +50,17 @@ template <int D> struct index_kind<implicit<D>> {
 };
 
 template <size_t I, class Parameter> struct slot : Parameter {};
+template <size_t I, class Base> SW_INLINE Base &slot_at(slot<I, Base> &one) { return one; }
 
 template <class T>
 using by_value = std::conditional_t<std::is_const_v<std::remove_reference_t<T>>, std::decay_t<T>, T>;
 
-// `Locals` has a bit for each parameter that is given local memory.
-template <auto Function, word Locals, class Index, class Positions, class... Types> struct entry;
+// `Types` are the parameters but the index. `Locals` has a bit for each that is given local memory.
+template <auto Function, word Locals, class Index, size_t IndexAt, class Positions, class... Types>
+struct entry;
 
-template <auto Function, word Locals, class Index, size_t... I, class... Types>
-struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
+template <auto Function, word Locals, class Index, size_t IndexAt, size_t... I, class... Types>
+struct entry<Function, Locals, Index, IndexAt, std::index_sequence<I...>, Types...> {
   using kind = index_kind<Index>;
   static constexpr int D = kind::dimensions;
 
@@ -74,20 +76,33 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
 
   static constexpr text value = [] {
     text out;
-    out << "[" << word(D) << "," << word(kind::padded);
+    out << "[" << word(D) << "," << word(kind::padded) << "," << IndexAt;
     (at<I, Types>::describe(out << ","), ...);
     out << "]";
     return out;
   }();
 
-  template <class... Leading>
-  static SW_INLINE void call(const pack &p, SW_LOCAL char *local, Leading... index) {
+  template <size_t At> static SW_INLINE auto argument(slots &all, const pack &p, SW_LOCAL char *local) {
+    const auto to = (SW_GLOBAL report *)p.words[report_at];
+    return slot_at<At>(all).get({p.words + offset(At), local, to, p.words[launch_at], At});
+  }
+
+  template <size_t... Before, size_t... After, class... Own>
+  static SW_INLINE void invoke(slots &all, const pack &p, SW_LOCAL char *local,
+                               std::index_sequence<Before...>, std::index_sequence<After...>,
+                               Own... index) {
+    [[clang::always_inline]] Function(argument<Before>(all, p, local)..., index...,
+                                      argument<IndexAt + After>(all, p, local)...);
+  }
+
+  template <class... Own>
+  static SW_INLINE void call(const pack &p, SW_LOCAL char *local, Own... index) {
     const auto to = (SW_GLOBAL report *)p.words[report_at];
     const word launch = p.words[launch_at];
     if constexpr (SW_CHANNEL) open_channel(to, launch);
     slots all;
-    [[clang::always_inline]] Function(index..., static_cast<at<I, Types> &>(all).get(
-                                                    {p.words + offset(I), local, to, launch, I})...);
+    invoke(all, p, local, std::make_index_sequence<IndexAt>{},
+           std::make_index_sequence<sizeof...(I) - IndexAt>{}, index...);
     const word zero = opaque_zero(launch);
     const bool overran = (static_cast<at<I, Types> &>(all).overran(zero) | ... | false);
     rarely(overran, zero, [&](word zero) __attribute__((always_inline)) {
@@ -186,26 +201,41 @@ struct entry<Function, Locals, Index, std::index_sequence<I...>, Types...> {
   }
 };
 
-template <auto Function, word Locals, int D, bool Indexed, class... Types> struct split_index {
-  using type = entry<Function, Locals, implicit<D>, std::index_sequence_for<Types...>, Types...>;
-};
-template <auto Function, word Locals, int D, class First, class... Rest>
-struct split_index<Function, Locals, D, true, First, Rest...> {
-  using type = entry<Function, Locals, std::decay_t<First>, std::index_sequence_for<Rest...>, Rest...>;
-};
+template <class T> constexpr bool is_index = index_kind<std::decay_t<T>>::dimensions > 0;
+template <class T> constexpr bool is_item = is_index<T>;
+template <int D> constexpr bool is_item<sycl::id<D>> = false;
 
-template <class... Types> constexpr bool starts_with_index = false;
-template <class First, class... Rest>
-constexpr bool starts_with_index<First, Rest...> = index_kind<std::decay_t<First>>::dimensions > 0;
+// The index is the first parameter if that can be one. Else it is the first item or nd_item, else
+// the first id. Any other id is a value.
+template <class... Types> constexpr size_t find_index() {
+  constexpr bool indices[] = {is_index<Types>..., true}, items[] = {is_item<std::decay_t<Types>>..., true};
+  if (indices[0]) return 0;
+  size_t item = 0, index = 0;
+  while (!items[item]) ++item;
+  while (!indices[index]) ++index;
+  return item < sizeof...(Types) ? item : index;
+}
+
+template <auto Function, word Locals, size_t At, class... Types, size_t... I>
+auto without_index(std::index_sequence<I...>)
+    -> entry<Function, Locals, std::decay_t<__type_pack_element<At, Types...>>, At,
+             std::index_sequence<I...>, __type_pack_element<I + (I >= At), Types...>...> *;
 
 template <auto Function, word Locals, int D, class Result, class... Types>
 auto find_entry(Result (*)(Types...)) {
   static_assert(std::is_void_v<Result>, "a kernel returns void: write its results to a sw::view");
-  return split_index<Function, Locals, D, D == 0 && starts_with_index<Types...>, Types...>{};
+  constexpr size_t count = sizeof...(Types), at = D ? count : find_index<Types...>();
+  if constexpr (at < count)
+    return decltype(without_index<Function, Locals, at, Types...>(std::make_index_sequence<count - 1>{})){};
+  else
+    return (entry<Function, Locals, implicit<D>, count, std::index_sequence_for<Types...>, Types...> *)nullptr;
 }
+
+// In the compiler's dumps, its result has its type spelled out in full.
+template <class T> T plain(T);
 
 // `D` is the dimensions that a free-function kernel declares, and 0 for any other kernel.
 template <auto Function, word Locals, int D>
-using entry_of = typename decltype(find_entry<Function, Locals, D>(Function))::type;
+using entry_of = std::remove_pointer_t<decltype(find_entry<Function, Locals, D>(Function))>;
 
 }  // namespace sw::detail

@@ -3,13 +3,20 @@
 
 #include <sw/report.hpp>
 #include <sycl/aspects.hpp>
-#include <sycl/nd_item.hpp>
+#include <sycl/detail/helpers.hpp>
+#include <sycl/item.hpp>
 
 #include <utility>
 
 // Makes a function a kernel.
 #define SW_ENTRY_POINT(dimensions) \
   [[__sycl_detail__::add_ir_attributes_function("sycl-nd-range-kernel", dimensions)]]
+
+namespace sycl {
+inline namespace _V1 {
+template <int> class nd_item;
+}
+}  // namespace sycl
 
 namespace sw::detail {
 
@@ -62,7 +69,9 @@ template <int D> SW_INLINE size_t group_id(int axis) {
 }
 
 template <int D> SW_INLINE sycl::range<D> empty_range() {
-  return sycl::detail::InitializedVal<D, sycl::range>::template get<0>();
+  if constexpr (D == 1) return {0};
+  else if constexpr (D == 2) return {0, 0};
+  else return {0, 0, 0};
 }
 template <int D> SW_INLINE auto make_item(sycl::range<D> range, sycl::id<D> id) {
   return sycl::detail::Builder::createItem<D, false>(range, id);

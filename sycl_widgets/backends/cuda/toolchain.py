@@ -25,6 +25,7 @@ _OPPOSITE = {b"eq": b"ne", b"ne": b"eq", b"lt": b"ge", b"ge": b"lt", b"gt": b"le
 
 class CudaToolchain(Toolchain):
     format = "ptx"
+    macros = ("__NVPTX__", "__SYCL_CUDA_ARCH__")
     refusal = (
         "a CUDA device, which takes only SYCL C++. Select an OpenCL or Level Zero device, such as "
         "cpu, or write it in SYCL"

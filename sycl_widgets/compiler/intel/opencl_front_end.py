@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import c_char_p, c_size_t, c_uint, c_void_p
 from typing import Any
 
+from sycl_widgets._native import jit_files
 from sycl_widgets.backends.libraries import cpu_driver
 from sycl_widgets.compiler.intel.tested_build import require_tested
 from sycl_widgets.errors import CompileError
@@ -24,12 +25,14 @@ def _library() -> ctypes.CDLL:
     library = cpu_driver().with_name(_LIBRARY)
     require_tested(library, "intel-opencl-rt")
     try:
-        return ctypes.CDLL(str(library))
+        loaded = ctypes.CDLL(str(library))
     except OSError as error:
         raise CompileError(
             f"the OpenCL C compiler does not load: {error}. "
             "Run `pip install --force-reinstall intel-opencl-rt`."
         ) from None
+    jit_files.watch(os.fsencode(library))
+    return loaded
 
 
 def is_opencl_option(option: str) -> bool:
@@ -41,16 +44,16 @@ def is_opencl_option(option: str) -> bool:
 
 
 def run(
-    text: str, files: Mapping[str, str], options: Sequence[str], clang_options: Sequence[str]
+    text: str, files: Mapping[bytes, bytes], options: Sequence[str], clang_options: Sequence[str]
 ) -> tuple[str, bytes | None]:
     """Compile to SPIR-V. Returns the log, and the code unless it failed."""
     strings = c_char_p * len(files)
     result = c_void_p()
     status = _library().Compile(
         text.encode(errors="replace"),
-        strings(*(contents.encode(errors="replace") for contents in files.values())),
+        strings(*files.values()),
         c_uint(len(files)),
-        strings(*map(os.fsencode, files)),
+        strings(*files),
         None,
         c_size_t(0),
         _joined(options),

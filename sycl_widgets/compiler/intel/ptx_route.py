@@ -34,11 +34,11 @@ class PtxRoute:
         # Reading the built-ins doubles a compile's time, and those that the source calls are linked
         # already. Only a few functions of the C library call more.
         if self._empty.is_file():
-            jit_files.redirect(self._library, _BUILTINS, os.fsencode(self._empty))
+            jit_files.redirect(_BUILTINS, os.fsencode(self._empty))
             log, images = attempt()
             if not any(_MISSING_BUILTIN.search(image.code) for image in images or ()):
                 return log, images
-        jit_files.redirect(self._library, _BUILTINS, _copy_of_builtins(self._library))
+        jit_files.redirect(_BUILTINS, _copy_of_builtins(self._library))
         return attempt()
 
     def finish(self, image: Image) -> Image:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from sycl_widgets._native import jit_files
 from sycl_widgets._native.jit import FrontEnd
 from sycl_widgets.backends.interface import Toolchain
 from sycl_widgets.backends.libraries import library_dir
+from sycl_widgets.compiler.inputs import Inputs
+from sycl_widgets.compiler.intel.file_watch import watching
 from sycl_widgets.compiler.intel.jit_images import JitImage, Outcome
 from sycl_widgets.compiler.intel.ptx_route import PtxRoute
 from sycl_widgets.compiler.intel.spirv_route import SpirvRoute
@@ -20,7 +25,7 @@ _LIBRARY = "libsycl-jit.so.23.1"
 _ROUTES: dict[str, type[SpirvRoute | PtxRoute]] = {"spirv": SpirvRoute, "ptx": PtxRoute}
 
 _MAIN = b"/sycl_widgets/main.cpp"
-_PRECOMPILE = [b"--auto-pch", b"-fpch-instantiate-templates"]
+_PRECOMPILE = ["--auto-pch", "-fpch-instantiate-templates"]
 # The compiler marks what a kernel needs of a device only if it sees this enum being defined,
 # and it does not see into a precompiled header.
 _ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect {
@@ -30,55 +35,117 @@ _ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect 
 };
 """
 
-# Whether each prelude, with its options, has been precompiled yet.
-_precompiled: dict[tuple[object, ...], bool] = {}
+# A header that is not found is passed over, as when only dependencies are being listed.
+_NO_SYSTEM_HEADERS = [
+    "-nostdinc",
+    "-Xclang",
+    "-MG",
+    "-MD",
+    "-MF",
+    os.devnull,
+    "-fno-spell-checking",
+]
+
+
+class Run(NamedTuple):
+    log: str
+    images: list[JitImage] | None  # unless it failed
+    dump: str  # what `#pragma clang __debug` printed
+    inputs: Inputs
+
+
+class _Precompiled(NamedTuple):
+    """The JIT finds one by its text alone, and never looks at its files again."""
+
+    mark: str  # a comment that sets it apart from those that are out of date
+    inputs: Inputs | None  # once it is ready
+
+
+_precompiled: dict[tuple[object, ...], _Precompiled] = {}
+_marks = (f"// {number}\n" for number in itertools.count())
 
 
 @functools.cache
 def _front_end() -> FrontEnd:
     require_tested(library_dir() / _LIBRARY, "intel-sycl-rt")
-    return FrontEnd(library_dir() / _LIBRARY)
+    front_end = FrontEnd(library_dir() / _LIBRARY)
+    jit_files.watch(os.fsencode(library_dir() / _LIBRARY))
+    return front_end
 
 
 @functools.cache
 def _route(toolchain: Toolchain) -> SpirvRoute | PtxRoute:
-    format, options = toolchain.format, list(map(os.fsencode, toolchain.options(())))
+    format, options = toolchain.format, toolchain.options(())
     _front_end()
     route = _ROUTES[format](library_dir() / _LIBRARY)
     route.prepare(lambda: _compile("", {}, options, format))
     return route
 
 
-def _compile(text: str, files: Mapping[str, str], options: list[bytes], format: str) -> Outcome:
-    log, images = _front_end().compile(
-        _MAIN,
-        text.encode(),
-        {os.fsencode(path): file.encode(errors="replace") for path, file in files.items()},
-        options,
-        format,
-    )
+def _compile(text: str, files: dict[bytes, bytes], options: Sequence[str], format: str) -> Outcome:
+    arguments = list(map(os.fsencode, options))
+    log, images = _front_end().compile(_MAIN, text.encode(), files, arguments, format)
     return log, None if images is None else [JitImage(*image) for image in images]
 
 
-def run(
-    prelude: str, body: str, files: Mapping[str, str], options: Sequence[str], toolchain: Toolchain
-) -> Outcome:
-    """Compile and link one translation unit."""
-    format = toolchain.format
-    arguments = [os.fsencode(option) for option in (*options, *toolchain.options(options))]
-    key = (prelude, format, *options)
-    ready = _precompiled.get(key)
-    text = prelude + (_ASPECTS_AGAIN if ready else "") + body
-    log, images = _route(toolchain).link(
-        lambda: _compile(text, files, arguments + (_PRECOMPILE if ready else []), format)
+def _watched(
+    text: str, files: Mapping[str, str | None], options: Sequence[str], toolchain: Toolchain
+) -> tuple[Outcome, Inputs]:
+    own = toolchain.options(options)
+    return watching(
+        lambda texts: _compile(text, texts, [*options, *own], toolchain.format),
+        files,
+        options,
+        toolkits=[option[option.index("=/") + 1 :] for option in own if "=/" in option],
     )
-    if key not in _precompiled:
+
+
+def _run(
+    text: str, files: Mapping[str, str | None], options: Sequence[str], toolchain: Toolchain
+) -> Run:
+    dump, inputs = "", Inputs()
+
+    def attempt() -> Outcome:
+        nonlocal dump, inputs
+        jit_files.take_printed()
+        outcome, inputs = _watched(text, files, options, toolchain)
+        dump = jit_files.take_printed().decode(errors="replace")
+        return outcome
+
+    log, images = _route(toolchain).link(attempt)
+    linked = images and [image._replace(code=toolchain.link(image.code)) for image in images]
+    return Run(log, linked, dump, inputs)
+
+
+def skim(
+    text: str, files: Mapping[str, str | None], options: Sequence[str], toolchain: Toolchain
+) -> Run:
+    """Parse with only the user's own headers, whatever errors that gives. It takes little time."""
+    return _run(text + "#error\n", files, [*options, *_NO_SYSTEM_HEADERS], toolchain)
+
+
+def run(
+    prelude: str,
+    body: str,
+    files: Mapping[str, str | None],
+    options: Sequence[str],
+    toolchain: Toolchain,
+) -> Run:
+    """Compile and link one translation unit. `files` stand for those on disk."""
+    key = (prelude, toolchain, *options)
+    mark, inputs = _precompiled.get(key, ("", None))
+    if inputs and inputs.hold(dict(files)):
+        text = mark + prelude + _ASPECTS_AGAIN + body
+        done = _run(text, files, [*options, *_PRECOMPILE], toolchain)
+        return done._replace(inputs=inputs | done.inputs)
+    done = _run(prelude + body, files, options, toolchain)
+    if not mark or (inputs and not inputs.hold({})):
         # Precompiling takes twice as long as compiling, so it is done behind the user's back.
-        _precompiled[key] = False
+        _precompiled[key] = _Precompiled(next(_marks), None)
         threading.Thread(
-            target=_precompile, args=(key, prelude, arguments, format), daemon=True
+            target=_precompile, args=(key, prelude, options, toolchain), daemon=True
         ).start()
-    return log, images and [image._replace(code=toolchain.link(image.code)) for image in images]
+    return done
 
 
 def finished(image: Image, toolchain: Toolchain) -> Image:
@@ -86,8 +153,14 @@ def finished(image: Image, toolchain: Toolchain) -> Image:
     return _route(toolchain).finish(image)
 
 
-def _precompile(key: tuple[object, ...], prelude: str, arguments: list[bytes], format: str) -> None:
+def _precompile(
+    key: tuple[object, ...], prelude: str, options: Sequence[str], toolchain: Toolchain
+) -> None:
     os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+    mark = _precompiled[key].mark
     # The #error ends the compile once the headers are done.
-    _compile(prelude + "#error\n", {}, arguments + _PRECOMPILE, format)
-    _precompiled[key] = True
+    text = mark + prelude + "#error sw_precompiled\n"
+    (log, _), inputs = _watched(text, {}, [*options, *_PRECOMPILE], toolchain)
+    # Asked for one that it failed to make, the JIT crashes.
+    if log.count(" error: ") == log.count(" error: sw_precompiled") == 1:
+        _precompiled[key] = _Precompiled(mark, inputs)
