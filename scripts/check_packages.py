@@ -63,7 +63,7 @@ def build_wheel(sdist, environment):
 
 def is_junk(path):
     return (
-        not path.parts[0].startswith("sycl_widgets")
+        not path.parts[0].startswith(("sycl_widgets", "pytest_sycl_widgets"))
         or any(part.startswith(".") or part == "__pycache__" for part in path.parts)
         or ("notebooks" in path.parts and path.suffix != ".ipynb")
     )

@@ -3,7 +3,8 @@ from libcpp.pair cimport pair
 from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
-from sycl_widgets._native.stream cimport Report, Stream
+from sycl_widgets._native.launcher cimport Launcher
+from sycl_widgets._native.stream cimport Stream
 
 
 ctypedef pair[size_t, uint64_t] Spare  # an address, and the last work that used it
@@ -27,7 +28,7 @@ cdef class Block:
     cdef size_t capacity
     cdef uint64_t last_use
     cdef uint64_t last_write
-    cdef Report writer
+    cdef Launcher writer
     cdef public bint exported
 
 

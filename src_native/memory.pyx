@@ -157,7 +157,7 @@ cdef class Block:
         self.stream.require_ready()
         self.stream.finish_own()
         if self.writer is not None:
-            self.stream.deliver(self.writer)
+            self.stream.raise_fault_behind(self.writer, self.last_write)
 
 
 def bytes_held(device):

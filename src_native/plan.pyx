@@ -58,13 +58,8 @@ cdef class Plan:
         fit(&asked, self.signature, self.entry, self.stream.queue, &fitted)
         return as_tuple(asked.global_size, asked.dimensions)
 
-    def launch(
-        self, sizes, tuple arguments, *, bint attend, size_t first_row=0, size_t rows=SIZE_MAX
-    ):
-        """Queue a launch over `rows` of the first axis. Each argument is bytes or a `Span`.
-
-        `attend` promises a call of `finish_own`, and keeps other threads from taking its errors.
-        """
+    def launch(self, sizes, tuple arguments, *, size_t first_row=0, size_t rows=SIZE_MAX):
+        """Queue a launch over `rows` of the first axis. Each argument is bytes or a `Span`."""
         cdef Geometry asked
         cdef Pack pack
         cdef Memory memory
@@ -78,7 +73,6 @@ cdef class Plan:
                 read_span(arguments[position], self.slots[position].rank, &memory)
                 self.put_memory(&pack, position, &memory)
         self.submit(&pack, report, &asked, first_row, rows)
-        report.attended = attend
 
     cdef Report prepare(self, Geometry *asked, size_t rows):
         """All that may wait or run Python code. Returns the report that the launch will write to.
@@ -87,16 +81,17 @@ cdef class Plan:
         """
         cdef Geometry share, fitted
         self.stream.make_room()
-        cdef Report report = self.stream.report()
         if self.sharded:  # work-groups are sized for the rows that this device gets
             memcpy(&share, asked, sizeof(Geometry))
             share.global_size[0] = min(rows, asked.global_size[0])
             asked = &share
-        if memcmp(asked, &self.asked, sizeof(Geometry)):
+        cdef Report report = self.stream.report()
+        while memcmp(asked, &self.asked, sizeof(Geometry)):
             fit(asked, self.signature, self.entry, self.stream.queue, &fitted)
             memcpy(&self.asked, asked, sizeof(Geometry))
             self.fitted = fitted
             self.launches = None
+            report = self.stream.report()
         return report
 
     cdef int put_value(self, Pack *pack, int position, bytes value) except -1:
@@ -133,7 +128,7 @@ cdef class Plan:
             if not asked.global_size[axis] or not rows:
                 return 0
         words[REPORT_AT] = <size_t>report.memory
-        words[LAUNCH_AT] = report.number_for(self.signature, self.entry)
+        words[LAUNCH_AT] = report.number_for(self.signature, self.entry, self.stream.submitted + 1)
         for axis in range(3):
             words[RANGE_AT + axis] = asked.global_size[axis]
         words[FIRST_ROW_AT], words[ROWS_AT] = first_row, min(rows, asked.global_size[0])
@@ -218,7 +213,7 @@ cdef int note_uses(vector[Slot] &slots, Pack *pack, Report report) except -1:
             block = <Block>owner
             block.last_use = report.last_launch
             if slots[position].writes:
-                block.last_write, block.writer = report.last_launch, report
+                block.last_write, block.writer = report.last_launch, report.launcher
         elif owner is not None:
             report.held.append(owner)
     return 0

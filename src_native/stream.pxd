@@ -1,5 +1,6 @@
 from libc.stdint cimport uint32_t, uint64_t
 
+from sycl_widgets._native.launcher cimport Launcher
 from sycl_widgets._native.queue cimport Entry, Queue
 
 
@@ -11,14 +12,14 @@ cdef class Launches:
 
 cdef class Report:
     cdef uint32_t *memory
+    cdef Launcher launcher
     cdef list signatures
     cdef list held
     cdef Entry last_entry
-    cdef uint64_t last_launch
-    cdef bint attended
+    cdef uint64_t first_launch, last_launch
 
-    cdef Py_ssize_t number_for(self, signature, Entry entry) except -1
-    cdef int deliver(self) except -1
+    cdef Py_ssize_t number_for(self, signature, Entry entry, uint64_t launch) except -1
+    cdef int collect(self, Stream stream) except -1
 
 
 cdef class Stream:
@@ -30,16 +31,18 @@ cdef class Stream:
     cdef uint64_t submitted
     cdef uint64_t completed
     cdef object when_idle
-    cdef dict reports
+    cdef list reports
     cdef Report last_report
-    cdef unsigned long last_thread
 
     cdef Report report(self)
+    cdef Report report_of(self, Launcher launcher)
+    cdef Report free_report(self)
     cpdef int require_ready(self) except -1
     cdef int make_room(self) except -1
     cpdef int drain(self, double seconds=*) except -1
     cpdef int finish_own(self) except -1
-    cdef int deliver(self, Report report) except -1
+    cpdef int collect(self) except -1
+    cdef int raise_fault_behind(self, Launcher writer, uint64_t write) except -1
 
 
 cpdef Stream stream_of(device)

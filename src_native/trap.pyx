@@ -12,6 +12,8 @@ from posix.mman cimport (
 
 from sycl_widgets._native.stream cimport Report, Stream
 
+from sycl_widgets._native.launcher import untold_faults
+
 
 cdef extern from "trap.hpp" namespace "trap" nogil:
     cppclass Fault:
@@ -66,5 +68,7 @@ def faults():
 
 def deliver_unfinished(Stream stream):
     """Print and raise what kernels have reported so far, as they will never finish."""
-    for report in list(stream.reports.values()):
-        (<Report>report).deliver()
+    for report in stream.reports:
+        (<Report>report).collect(stream)
+    for fault in untold_faults():
+        raise fault.tell()

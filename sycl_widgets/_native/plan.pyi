@@ -24,7 +24,6 @@ class Plan:
         sizes: object,
         arguments: tuple[bytes | Span, ...],
         *,
-        attend: bool,
         first_row: int = 0,
         rows: int = ...,
     ) -> None: ...

@@ -25,7 +25,7 @@ def launch(plan: Plan, sizes: object, description: Description) -> None:
             spans = {n: staging.spans.get(n) or o.in_place(device) for n, o in operands.items()}
             # Whoever else can see an operand must find the results there, or hear of the fault.
             is_watched = any(operand.is_shared for operand in operands.values())
-            plan.launch(sizes, for_plan(description.settled, spans), attend=is_watched)
+            plan.launch(sizes, for_plan(description.settled, spans))
         if is_watched:
             stream.finish_own()
     except KernelError:

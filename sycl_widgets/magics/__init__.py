@@ -35,8 +35,9 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         _append(shell.input_transformers_post, AwaitBodies(shell, "sycl_select"), undo)
         _append(shell.Completer.custom_matchers, MagicCompleter(shell), undo)
         # First, so that a pending click applies only once the cell's kernels are done.
-        shell.events.callbacks["post_run_cell"].insert(0, cell_end := CellEnd(shell))
-        undo.callback(shell.events.unregister, "post_run_cell", cell_end)
+        for event, hook in CellEnd(shell).hooks.items():
+            shell.events.callbacks[event].insert(0, hook)
+            undo.callback(shell.events.unregister, event, hook)
         dpnp_default.install()
         undo.callback(dpnp_default.remove)
         selection.follow_cells(shell)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Protocol
 
-from sycl_widgets.errors import BoundsError, KernelError
+from sycl_widgets.errors import BoundsError, KernelError, SyclError
 from sycl_widgets.reports.printf import printed_text
 
 _HEADER = struct.Struct("<IIQqqqQ976s")
@@ -36,9 +36,8 @@ class Signature(Protocol):
     def parameters(self) -> Sequence[Parameter]: ...
 
 
-def deliver(contents: bytes, signatures: Sequence[Signature]) -> KernelError | None:
-    """Print the kernels' text, and return the first fault among them."""
-    faults, printed, launch, argument, axis, index, extent, text = _HEADER.unpack_from(contents)
+def show_printed(contents: bytes) -> None:
+    _, printed, *_ = _HEADER.unpack_from(contents)
     encoding = sys.stdout.encoding or "utf-8"
     output = printed_text(contents[PRINTED_AT:])
     sys.stdout.write(output.encode(encoding, "replace").decode(encoding))
@@ -48,8 +47,11 @@ def deliver(contents: bytes, signatures: Sequence[Signature]) -> KernelError | N
             "dropped. Print from fewer work-items, as with: if (i == 0) printf(...)",
             file=sys.stderr,
         )
-    if not faults:
-        return None
+
+
+def fault_in(contents: bytes, signatures: Sequence[Signature]) -> KernelError:
+    """The first fault of a report that has one. `contents` may end at `PRINTED_AT`."""
+    _, _, launch, argument, axis, index, extent, text = _HEADER.unpack_from(contents)
     kernel = signatures[launch]
     if argument == _ASSERTION:
         file, condition, _ = text.decode(errors="replace").split("\0", 2)
@@ -88,6 +90,7 @@ def still_running(device_id: str, kernels: Sequence[str]) -> str:
     )
 
 
-def show(error: KernelError) -> None:
+def show(error: SyclError, launcher: str | None = None) -> None:
     """For an error that there is no caller left to raise to."""
-    print(f"{type(error).__name__}: {error}", file=sys.stderr)
+    place = f" in {launcher}" if launcher else ""
+    print(f"{type(error).__name__}{place}: {error}", file=sys.stderr)

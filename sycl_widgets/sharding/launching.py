@@ -9,12 +9,11 @@ from functools import partial
 from typing import Any
 
 from sycl_widgets._native.plan import Plan
-from sycl_widgets._native.stream import Stream
 from sycl_widgets.errors import KernelError, SyclError
 from sycl_widgets.kernels.definition import Definition
 from sycl_widgets.kernels.description import Description, for_plan
 from sycl_widgets.kernels.operands import DeviceOperand, DistributedOperand, Operand
-from sycl_widgets.kernels.waiting import wait_for
+from sycl_widgets.kernels.waiting import finish_own, wait_for
 from sycl_widgets.sharding import refusals
 from sycl_widgets.sharding.rows import share_range
 from sycl_widgets.sharding.shards import Shards
@@ -47,8 +46,8 @@ def launch(kernel: Definition, sizes: object, arguments: tuple[Any, ...], first:
                 segment = each.buffer.segments[rank]
                 spans[device][n] = segment._span(each.extents, writable=each.binder.writes)
             ready = for_plan(description.settled, spans[device])
-            share = {"first_row": rows.start, "rows": len(rows)}
-            launches.append(partial(plans[device].launch, sizes, ready, attend=is_watched, **share))
+            whole_range = partial(plans[device].launch, sizes, ready)
+            launches.append(partial(whole_range, first_row=rows.start, rows=len(rows)))
     if not launches:
         return
     with ExitStack() as held:
@@ -58,7 +57,7 @@ def launch(kernel: Definition, sizes: object, arguments: tuple[Any, ...], first:
         _queue_all(kernel.signature.name, launches)
     streams = [plan.stream for plan in plans.values()]
     if is_watched:
-        wait_for(streams, _finish_own)
+        wait_for(streams, finish_own)
     elif len(streams) > 1:
         for stream in streams:
             stream.queue.start_waiting()
@@ -91,8 +90,3 @@ def _queue_all(name: str, launches: Sequence[Callable[[], None]]) -> None:
                 f"the arrays that it writes again. {error}"
             ) from None
         raise
-
-
-def _finish_own(stream: Stream) -> tuple[()]:
-    stream.finish_own()
-    return ()

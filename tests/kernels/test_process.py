@@ -64,6 +64,45 @@ def test_a_script_ends_with_its_kernels_output_and_errors():
     """)
     assert done.stdout == "last words"
     assert done.stderr.startswith("BoundsError: k: index 5")
+    assert done.returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "is_shown"),
+    [
+        ("overrun(); sys.exit(3)", 3, True),
+        ("pool.submit(overrun).result(); sw.wait()", 1, True),
+        ("with suppress(sw.BoundsError): overrun(); sw.wait()", 0, False),
+        ("with suppress(sw.BoundsError): pool.submit(overrun).result(); x.numpy()", 0, False),
+    ],
+)
+def test_only_a_fault_that_nobody_heard_of_fails_a_script(ending, status, is_shown):
+    done = script(f"""
+        from concurrent.futures import ThreadPoolExecutor
+        from contextlib import suppress
+        add, x, pool = sw.compile(source()).add, sw.zeros(4, "i4"), ThreadPoolExecutor()
+        def overrun(): add[5](x)
+        {ending}
+    """)
+    assert (done.returncode, "BoundsError" in done.stderr) == (status, is_shown), done.stderr
+
+
+def test_memory_stays_flat_over_many_tasks():
+    done = script("""
+        import asyncio
+        add, x = sw.compile(source()).add, sw.zeros(4, "i4")
+        async def launch(n):
+            add[4 + n % 2](x)
+            await asyncio.sleep(0)
+        async def main(rounds):
+            for _ in range(rounds): await asyncio.gather(*map(launch, range(100)))
+        asyncio.run(main(5))
+        before = resident()
+        asyncio.run(main(100))
+        print(resident() - before, x.numpy(wait=False)[0] > 10_000)
+    """)
+    growth, has_run = done.stdout.split()
+    assert float(growth) < 4 and has_run == "True" and done.returncode == 1
 
 
 def test_memory_stays_flat():

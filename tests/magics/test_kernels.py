@@ -168,3 +168,61 @@ def test_after_an_endless_kernel_the_user_can_save_and_leave(then, tmp_path):
         process = notebook.manager.provisioner.process
         notebook.client.shutdown()
         assert process.wait(30) == 0
+
+
+SLIDER = """
+import ipywidgets
+slider, seen = ipywidgets.IntSlider(), []
+slider.observe(lambda change: (poke[1](change.new, sw.zeros(1, 'i4')), seen.append(1)), 'value')
+"""
+LATER = """
+import asyncio, threading
+go = asyncio.Event()
+def overrun(): poke[1](9, sw.zeros(1, 'i4'))
+"""
+
+
+def slide(notebook, value):
+    """The errors that a front end gets in answer to a move of the slider."""
+    data = {"method": "update", "state": {"value": value}, "buffer_paths": []}
+    content = {"comm_id": notebook.value("slider.model_id"), "data": data}
+    messages = notebook.wait_until_idle(notebook.send("comm_msg", content))
+    return [message["content"]["evalue"] for message in messages if message["msg_type"] == "error"]
+
+
+def test_a_callbacks_fault_goes_to_that_callback(notebook):
+    notebook.run(SLIDER)
+    (error,) = slide(notebook, 5)
+    assert error.startswith("poke: index 5")
+    assert notebook.run("sw.wait()").text == ""
+    assert slide(notebook, 0) == []
+    assert notebook.value("seen") == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "await asyncio.sleep(0); overrun()",
+        "async def work(): overrun()\nawait asyncio.create_task(work())",
+        "thread = threading.Thread(target=overrun); thread.start(); thread.join()",
+    ],
+)
+def test_a_cell_fails_for_the_tasks_and_threads_that_ended_in_it(notebook, code):
+    assert "index 9" in notebook.execute(LATER + code).error
+    assert notebook.run("sw.wait()").text == ""
+
+
+def test_an_older_task_fails_no_cell(notebook):
+    work = "async def work(): await go.wait(); overrun()\n"
+    notebook.run(LATER + work + "task = asyncio.create_task(work())")
+    cell = notebook.run("task.set_name('late'); go.set(); await task")
+    assert cell.stderr.startswith("BoundsError in task 'late': poke: index 9")
+    assert notebook.run("sw.wait()").text == ""
+
+
+def test_a_running_thread_fails_no_cell_and_still_gets_its_fault(notebook):
+    pool = "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\n"
+    cell = notebook.run(LATER + pool + "pool.submit(overrun).result()")
+    assert cell.stderr.startswith("BoundsError in thread")
+    assert notebook.run("sw.wait()").text == ""
+    assert "index 9" in notebook.value("str(pool.submit(sw.wait).exception())")

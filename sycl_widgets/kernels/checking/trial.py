@@ -113,7 +113,7 @@ def run(
 
     def launch() -> None:
         try:
-            plan.launch(sizes, arguments, attend=True)
+            plan.launch(sizes, arguments)
             plan.stream.finish_own()
         except Exception as error:
             outcome.error = error
