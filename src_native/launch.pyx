@@ -31,13 +31,21 @@ cdef shorten(error):
 
 @cython.auto_pickle(False)
 cdef class Launchable:
-    """Base of `Kernel`, whose `_launch` describes the launches that have no shortcut."""
+    """Base of `Kernel`."""
 
     cdef dict shortcuts  # for each device, to the plan that last ran there
     cdef Shortcut last_shortcut
 
     def __cinit__(self):
         self.shortcuts = {}
+
+    def _in_order(self, arguments, named):
+        """One argument for each parameter, from those given by position and by name."""
+        raise NotImplementedError
+
+    def _launch(self, device, sizes, arguments):
+        """Describe and run a launch that has no shortcut."""
+        raise NotImplementedError
 
     def _remember(self, Plan plan, dict dtypes):
         """Let launches on arrays of those dtypes, by position, go straight to that plan."""
@@ -89,8 +97,10 @@ cdef class Launch:
         device = active_device()
         if shortcut is None or shortcut.plan.stream.device is not device:
             shortcut = self.kernel.last_shortcut = self.kernel.shortcuts.get(device)
-        if shortcut is None or named or not shortcut.launch(&self.asked, arguments):
-            self.kernel._launch(device, self.sizes, arguments, named)
+        if named:
+            arguments = self.kernel._in_order(arguments, named)
+        if shortcut is None or not shortcut.launch(&self.asked, arguments):
+            self.kernel._launch(device, self.sizes, arguments)
 
     def __repr__(self):
         return f"<{self.kernel.name}[{self.sizes}]: call it with its arguments to run it>"

@@ -14,6 +14,11 @@ Device = TypeVar("Device", bound=BridgedDevice)
 _queues: dict[BridgedDevice, Any] = {}
 
 
+def known_queue(device: BridgedDevice) -> Any:
+    """What `to_dpctl` has given for it, or None."""
+    return _queues.get(device)
+
+
 def import_dpctl() -> Any:
     try:
         import dpctl.memory

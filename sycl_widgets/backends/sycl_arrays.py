@@ -37,6 +37,8 @@ class UsmArray(Foreign):
         return f"in a SYCL context of its own on {device.id}"
 
     def is_reachable_from(self, device: BridgedDevice) -> bool:
+        if dpctl_queues.known_queue(device) is self.queue:
+            return True
         if not dpctl_queues.is_sycl_device(device):
             return False
         ours = dpctl_queues.to_dpctl(device)

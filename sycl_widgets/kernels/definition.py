@@ -24,6 +24,8 @@ class Definition:
 
     def in_order(self, arguments: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[Any, ...]:
         """One argument for each parameter, from those given by position and by name."""
+        if not named and len(arguments) == len(self.signature.parameters):
+            return arguments
         names = [parameter.name for parameter in self.signature.parameters]
         rest = names[len(arguments) :]
         if len(arguments) <= len(names) and sorted(named) == sorted(rest):

@@ -43,10 +43,11 @@ class Kernel(Launchable):
 
         return CheckedKernel(self._definition)
 
-    def _launch(
-        self, device: Device, sizes: object, arguments: tuple[Any, ...], named: dict[str, Any]
-    ) -> None:
-        arguments = self._definition.in_order(arguments, named)
+    def _in_order(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        return self._definition.in_order(arguments, named)
+
+    def _launch(self, device: Device, sizes: object, arguments: tuple[Any, ...]) -> None:
+        self._definition.in_order(arguments, {})  # refuses a wrong count
         for value in arguments:
             if isinstance(value, Distributed):
                 value.__launch__(self._definition, sizes, arguments)
