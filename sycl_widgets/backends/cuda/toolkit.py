@@ -1,4 +1,4 @@
-"""The two pieces of NVIDIA's toolkit that kernels need, libdevice and ptxas, from their wheel."""
+"""Finds the wheel with the parts of NVIDIA's toolkit that kernels need, and runs its assembler."""
 
 from __future__ import annotations
 
@@ -20,11 +20,16 @@ def find() -> Path | None:
     return next((folder for folder in folders if (folder / LIBDEVICE).is_file()), None)
 
 
+def require() -> Path:
+    folder = find()
+    if folder is None:
+        raise SyclError(f"NVIDIA's compiler is not installed. {INSTALL}.")
+    return folder
+
+
 def assemble(ptx: bytes, architecture: str) -> bytes:
     """PTX to machine code. The driver could do this too, but only in a context on the GPU."""
-    toolkit = find()
-    if toolkit is None:
-        raise SyclError(f"NVIDIA's assembler is not installed. {INSTALL}.")
+    toolkit = require()
     with os.fdopen(memory_file("ptx"), "w+b") as source:
         source.write(ptx)
         source.flush()
