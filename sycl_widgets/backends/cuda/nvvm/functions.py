@@ -58,6 +58,7 @@ class _Function:
                 block = self.blocks[instruction.operands[0]] = []
             elif instruction.op not in (Op.LINE, Op.NO_LINE):
                 block.append(instruction)
+        self.order = self._in_order()
         self.sources: defaultdict[int, list[int]] = defaultdict(list)  # one for each edge
         self.phis: list[tuple[int, int, Instruction]] = []  # its line, its block and itself
         self.unrolling: dict[int, str] = {}  # by the first block of the loop
@@ -65,9 +66,8 @@ class _Function:
     def define(self, name: str) -> None:
         result, _, control, _ = self.body[0].operands
         taken = [declared(self.module, *parameter) for parameter in self.values.items()]
-        order = self._in_order()
-        self.code.lines.append(f"br label %b{order[0]}")
-        for label in order:
+        self.code.lines.append(f"br label %b{self.order[0]}")
+        for label in self.order:
             self.code.lines.append(f"b{label}:")
             for instruction in self.blocks[label]:
                 self._translate(label, instruction)
@@ -96,7 +96,9 @@ class _Function:
         op, operands = self.blocks[label][-1]
         if op == Op.SWITCH:
             return [operands[1], *(target for _, target in self._cases(operands))]
-        return list({Op.BRANCH: operands, Op.BRANCH_CONDITIONAL: operands[1:3]}.get(Op(op), ()))
+        if op == Op.BRANCH_CONDITIONAL:
+            return list(operands[1:3])
+        return list(operands) if op == Op.BRANCH else []
 
     def _cases(self, operands: Sequence[int]) -> list[tuple[int, int]]:
         selector = self.module.type(self.module.binary.definitions[operands[0]].operands[0])
@@ -125,8 +127,10 @@ class _Function:
             self.values[operands[1]] = self.code.emit(type, f"phi {type} ")
         elif op == Op.FUNCTION_CALL:
             self.values[operands[1]] = self._call(operands[2], operands[3:])
-        elif op in (Op.LOOP_MERGE, Op.LOOP_CONTROL):
-            self._note_unrolling(label, *operands[2 if op == Op.LOOP_MERGE else 0 :])
+        elif op == Op.LOOP_MERGE:
+            self._note_unrolling(label, *operands[2:])
+        elif op == Op.LOOP_CONTROL:  # it stands before the branch back to the first block
+            self._note_unrolling(min(self._targets(label), key=self.order.index), *operands)
         elif Op.BRANCH <= op <= Op.UNREACHABLE:
             targets = self._targets(label)
             hint = next((self.unrolling[at] for at in targets if at in self.unrolling), "")
