@@ -160,7 +160,7 @@ cdef class CudaQueue(Queue):
         cdef CudaEntry kernel = <CudaEntry>entry
         cdef char parameters[MOST_PARAMETER_BYTES]
         cdef size_t local_bytes = 0
-        cdef size_t size = lay_out(arguments, count, parameters, &local_bytes)
+        cdef size_t size = lay_out(arguments, count, geometry.dimensions, parameters, &local_bytes)
         # The driver's tags for a buffer, its size and the end.
         cdef void *extra[5]
         extra[:] = [<void *>1, <void *>parameters, <void *>2, <void *>&size, NULL]
@@ -238,8 +238,12 @@ cdef class CudaQueue(Queue):
             self.spare_stopwatches.push_back(watch)
 
 
-cdef size_t lay_out(Argument *arguments, int count, char *buffer, size_t *local_bytes) noexcept:
-    """As PTX takes them: each aligned, and local memory as an offset into one block of it."""
+cdef size_t lay_out(
+    Argument *arguments, int count, uint32_t rank, char *buffer, size_t *local_bytes
+) noexcept:
+    """As nvvm/kernels.py takes them: each aligned, and local memory as an offset into one block of
+    it. The rank of the range comes last.
+    """
     cdef size_t used = 0, size
     cdef uint32_t offset
     cdef void *data
@@ -255,4 +259,6 @@ cdef size_t lay_out(Argument *arguments, int count, char *buffer, size_t *local_
         used += -used & (min(size & -size, <size_t>8) - 1)
         memcpy(buffer + used, data, size)
         used += size
-    return used
+    used += -used & (sizeof(rank) - 1)
+    memcpy(buffer + used, &rank, sizeof(rank))
+    return used + sizeof(rank)

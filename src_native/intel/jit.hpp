@@ -1,5 +1,5 @@
 // The layout of `compileSYCL` in libsycl-jit.so. It is a private interface, but the only one that
-// hands back SPIR-V or PTX, so tested_build.py refuses builds that it was not tested with.
+// hands back SPIR-V, so tested_build.py refuses builds that it was not tested with.
 #pragma once
 
 #include <cstddef>

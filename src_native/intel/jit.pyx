@@ -50,7 +50,7 @@ cdef extern from "jit.hpp" namespace "jit" nogil:
 
 ctypedef void (*Destroy)(const char *) noexcept nogil
 
-FORMATS = {"spirv": 2, "ptx": 3}
+cdef uint32_t SPIRV_FORMAT = 2
 
 
 cdef str text(Text &value):
@@ -91,12 +91,11 @@ cdef class FrontEnd:
         if not self.entry or not self.destroy:
             raise OSError(f"{path} has no compiler entry point")
 
-    def compile(self, bytes path, bytes source, dict headers, list options, str format):
+    def compile(self, bytes path, bytes source, dict headers, list options):
         """Return the log and the images, as (code, symbols, properties); None if it failed."""
         cdef File main = File(path, source)
         cdef vector[File] files
         cdef vector[const char *] arguments
-        cdef uint32_t number = FORMATS[format]
         cdef unique_ptr[Result] owner
         cdef Result *result
         for name, contents in headers.items():
@@ -106,7 +105,7 @@ cdef class FrontEnd:
         with nogil:
             result = run(
                 self.entry, main, files.data(), files.size(), arguments.data(), arguments.size(),
-                number,
+                SPIRV_FORMAT,
             )
         owner.reset(result)
         if result.status != 0:

@@ -10,5 +10,4 @@ class FrontEnd:
         source: bytes,
         headers: dict[bytes, bytes],
         options: list[bytes],
-        format: str,
     ) -> tuple[str, list[_Image] | None]: ...

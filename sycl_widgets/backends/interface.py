@@ -3,37 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
     from sycl_widgets.backends.bridge import Bridge
 
 
-@dataclass(frozen=True)
-class Toolchain:
-    """What a back end adds to a compile. This one, for drivers that take SPIR-V, adds nothing."""
-
-    format: ClassVar[str] = "spirv"  # what the SYCL compiler is asked to make
-    macros: ClassVar[tuple[str, ...]] = ("__SPIR__", "__SPIRV__")  # by which a source can tell
-    refusal: ClassVar[str | None] = None  # ends "OpenCL C cannot run on ...", where that is so
-
-    def options(self, given: Sequence[str]) -> list[str]:
-        """The compiler's options for this back end, to follow those that are `given`."""
-        return []
-
-    def link(self, code: bytes) -> bytes:
-        """From what the compiler made to what `DeviceHandle.translate` takes."""
-        return code
-
-
 class Target(NamedTuple):
     """What to compile for. `architecture` changes whenever the machine code would."""
 
-    toolchain: Toolchain
     cpu: bool
-    architecture: str
+    architecture: str = ""
 
 
 class Facts(NamedTuple):
@@ -94,7 +75,7 @@ class DeviceHandle(Protocol):
         """The children along one of `split_offers.affinity`. Also made only once."""
 
     def translate(self, code: bytes) -> bytes:
-        """SPIR-V or PTX to what its queue loads. Called in the compile worker, as it may crash."""
+        """SPIR-V to what its queue loads. Called in the compile worker, as it may crash."""
 
     @property
     def bridge(self) -> Bridge:

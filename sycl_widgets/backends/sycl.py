@@ -7,14 +7,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from sycl_widgets.backends.interface import (
-    Facts,
-    GpuMaker,
-    PlatformListing,
-    SplitOffers,
-    Target,
-    Toolchain,
-)
+from sycl_widgets.backends.interface import Facts, GpuMaker, PlatformListing, SplitOffers, Target
 from sycl_widgets.backends.libraries import load_runtime
 
 if TYPE_CHECKING:
@@ -114,7 +107,7 @@ class SyclHandle:
     @cached_property
     def target(self) -> Target:
         architecture = f"{self.facts.name} {_text(self.native, 'driver_version')}"
-        return Target(Toolchain(), self.facts.device_type == "cpu", architecture)
+        return Target(self.facts.device_type == "cpu", architecture)
 
     @cached_property
     def unusable_reason(self) -> str | None:

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from sycl_widgets.backends.cuda.toolchain import CudaToolchain
-from sycl_widgets.backends.interface import Target, Toolchain
+from collections.abc import Callable
+from typing import NamedTuple
 
-# The first of each name runs on any of the back end's devices.
+from sycl_widgets.backends.interface import Target
+
+
+class NamedTarget(NamedTuple):
+    builds: tuple[Target, ...]  # the first runs on any of the back end's devices
+    convert: Callable[[bytes], bytes]  # from SPIR-V to what a file holds; called in the worker
+
+
+def _to_ptx(code: bytes) -> bytes:
+    from sycl_widgets.backends.cuda.nvvm import to_ptx
+
+    return to_ptx(code)
+
+
 NAMED_TARGETS = {
-    "spirv": (Target(Toolchain(), False, ""), Target(Toolchain(), True, "")),
-    "cuda": (Target(CudaToolchain(), False, ""),),
+    "spirv": NamedTarget((Target(cpu=False), Target(cpu=True)), bytes),
+    "cuda": NamedTarget((Target(cpu=False),), _to_ptx),
 }

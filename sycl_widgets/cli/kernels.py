@@ -37,19 +37,19 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def compile_file(arguments: argparse.Namespace) -> None:
-    from sycl_widgets.compiler.build import build
+    from sycl_widgets.compiler.build import build, converted
     from sycl_widgets.compiler.source import read_source
 
     source = read_source(arguments.file, **source_keywords(arguments))
-    targets = NAMED_TARGETS[arguments.target]
+    targets, convert = NAMED_TARGETS[arguments.target]
     built, *_ = [build(source, target, force=arguments.force) for target in targets]
     if built.warnings:
         print(built.warnings, file=sys.stderr)
     for number, image in enumerate(built.images, 1):
-        written = "the cache"
+        code, written = converted(image, convert), "the cache"
         if (output := arguments.output) is not None:
             written = output if number == 1 else output.with_suffix(f".{number}{output.suffix}")
-            Path(written).write_bytes(image.code)
+            Path(written).write_bytes(code)
         print(f"{', '.join(kernel.name for kernel in image.kernels)} -> {written}")
     for name, _ in built.templates:
         print(f"{name} is a template, and is compiled where it is instantiated")

@@ -41,7 +41,7 @@ def build(
     device: Device | None = None,
     force: bool = False,
 ) -> Build:
-    """Source to portable code. `device` is the one that will run it, if that is known."""
+    """Source to SPIR-V. `device` is the one that will run it, if that is known."""
     target = portable(target)
     device_id = device.root.id if device else None
     # What a source is called is no part of the key, so a file and its text share one entry.
@@ -59,12 +59,17 @@ def build(
 
 
 def machine_code(image: Image, device: Device, *, force: bool = False) -> bytes:
-    """Portable code to what the device's queue loads."""
+    """SPIR-V to what the device's queue loads."""
     return cached(
         (hashlib.sha256(image.code).hexdigest(), device.handle.target, _compiler_digest()),
         lambda: _in_worker(jobs.translate, image.code, device.root.id),
         force=force,
     )
+
+
+def converted(image: Image, convert: Callable[[bytes], bytes]) -> bytes:
+    """SPIR-V to the form in which a named target is written to a file."""
+    return _in_worker(jobs.converted, image.code, convert)
 
 
 @functools.cache
@@ -74,7 +79,7 @@ def _compiler_digest() -> str:
     for path in [
         *sorted(Path(__file__).parent.rglob("*.py")),
         *sorted(Path(__file__).parent.with_name("spirv").glob("*.py")),
-        *sorted(Path(__file__).parents[1].glob("backends/*/toolchain.py")),
+        *sorted(Path(__file__).parents[1].glob("backends/cuda/nvvm/*.py")),
         *sorted(DEVICE_HEADERS.rglob("*.h*")),
     ]:
         digest.update(path.read_bytes())

@@ -18,7 +18,7 @@ _PROGRESS = re.compile(r"(Compilation|Linking|Device build) (started|done)|Optio
 def explain(log: str) -> str:
     if missing := re.search(r"Symbols not found: \[ (.*?) \]", log):
         return lacking(missing[1].split(", "))
-    if missing := re.search(r"Unresolved extern function '(.*?)'", log):
+    if missing := re.search(r"nothing defines '(.*?)'", log):
         return lacking([missing[1]])
     lines = [line for line in log.splitlines() if line.strip() and not _PROGRESS.match(line)]
     return re.sub(r"_Z\d+__sycl_kernel_sw_entry\w+", "the kernel", "\n".join(lines))[:2000]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from sycl_widgets import hardware
@@ -33,8 +34,6 @@ def compile_source(
     built = _compile_other(source)
     names = ", ".join(kernel.name for image in built.images for kernel in image.kernels)
     language = "SPIR-V" if source.lang == "spirv" else "OpenCL C"
-    if target.toolchain.refusal:
-        raise CompileError(f"{names}: {language} cannot run on {target.toolchain.refusal}.")
     if variant and variant.sharded:
         raise CompileError(
             f"{names}: {language} cannot be built for sharded arrays. Compile the SYCL source."
@@ -59,6 +58,13 @@ def translate(code: bytes, device_id: str) -> bytes:
     except SyclError as error:
         cause = explain(str(error))
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None
+
+
+def converted(code: bytes, convert: Callable[[bytes], bytes]) -> bytes:
+    try:
+        return convert(code)
+    except CompileError as error:
+        raise CompileError(f"this cannot be built for that target: {explain(str(error))}") from None
 
 
 def _open(device_id: str) -> None:

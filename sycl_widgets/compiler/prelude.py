@@ -50,9 +50,7 @@ _USING_SYCL = "using namespace sycl"
 _REPLACEMENTS = {
     "group_local_memory": "sw/intel/group_local_memory.hpp",
     "group_local_memory_for_overwrite": "sw/intel/group_local_memory.hpp",
-    "atomic_ref": "sw/intel/atomics.hpp",
     "printf": "sw/print.hpp",
-    "reduce_over_group": "sw/intel/reduce.hpp",
 }
 
 

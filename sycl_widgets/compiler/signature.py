@@ -44,7 +44,7 @@ class Signature:
 class Image:
     """Kernels that a driver loads together. They need the same aspects of a device."""
 
-    code: bytes  # SPIR-V, or what else the back end's toolchain makes
+    code: bytes  # SPIR-V
     kernels: tuple[Signature, ...]
     aspects: tuple[str, ...] = ()
 

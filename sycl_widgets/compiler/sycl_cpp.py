@@ -11,10 +11,10 @@ from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import Declaration
 from sycl_widgets.compiler.diagnostics import Diagnostic, errors, in_users_terms, parse_log, render
 from sycl_widgets.compiler.discovery import Discovery
-from sycl_widgets.compiler.intel import sycl_front_end
 from sycl_widgets.compiler.intel.jit_images import JitImage
 from sycl_widgets.compiler.signature import Build, Image
 from sycl_widgets.compiler.source import Source, Variant
+from sycl_widgets.compiler.spirv import labelled
 from sycl_widgets.compiler.unit import Unit
 from sycl_widgets.errors import CompileError
 
@@ -43,7 +43,7 @@ def compile_sycl(source: Source, target: Target, variant: Variant | None) -> Bui
         )
     images = [_image(raw, kernels, variant, unit.narrow) for raw in raw_images]
     return Build(
-        tuple(sycl_front_end.finished(i, target.toolchain) for i in images if i.kernels),
+        tuple(labelled(image) for image in images if image.kernels),
         tuple((kernel.name, kernel.text) for kernel in kernels if kernel.template),
         render(diagnostics, unit.files),
         unit.inputs,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from sycl_widgets.backends.interface import Target
-from sycl_widgets.backends.targets import NAMED_TARGETS
 from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import PROPERTY
 from sycl_widgets.compiler.diagnostics import user_files
@@ -42,7 +41,7 @@ class Unit:
         self.inputs = Inputs(source.headers)
         self._read_files()
         if not self.words.isdisjoint({"include", "include_next", "import", "embed"}):
-            self._find_headers()
+            self._noted(self._skim(wrapper.unparsed(source.options), self._files()))
 
     @property
     def setup(self) -> tuple[str, list[str]]:
@@ -69,7 +68,7 @@ class Unit:
     def run(self, body: str, entries: str = "") -> Run:
         headers, options = self.setup
         files = self._files(entries)
-        return self._noted(sycl_front_end.run(headers, body, files, options, self.target.toolchain))
+        return self._noted(sycl_front_end.run(headers, body, files, options))
 
     def skim(self, body: str, entries: str = "") -> Run:
         """A run without SYCL's or the system's headers: fast, and nearly always right on names."""
@@ -84,20 +83,7 @@ class Unit:
         return self._skim(body, files)
 
     def _skim(self, body: str, files: Headers) -> Run:
-        toolchain = self.target.toolchain
-        return sycl_front_end.skim(_SKIM_PRELUDE + body, files, self.setup[1], toolchain)
-
-    def _find_headers(self) -> None:
-        """Also those that only a build for another back end includes, to keep them for that."""
-        body, own = wrapper.unparsed(self.source.options), self.target.toolchain.macros
-        self._noted(self._skim(body, self._files()))
-        for target, *_ in NAMED_TARGETS.values():
-            theirs = target.toolchain.macros
-            if theirs != own and not self.words.isdisjoint([*own, *theirs]):
-                swap = [*(f"-U{macro}" for macro in own), *(f"-D{macro}" for macro in theirs)]
-                self._noted(
-                    self._skim("\n".join([*wrapper.macro_lines(swap), body]), self._files())
-                )
+        return sycl_front_end.skim(_SKIM_PRELUDE + body, files, self.setup[1])
 
     def _files(self, entries: str = "") -> Headers:
         assert isinstance(self.source.text, str)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sycl_widgets._native.plan import Plan
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import stream_of
-from sycl_widgets.backends.interface import Target, Toolchain
+from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.build import build, machine_code, portable
 from sycl_widgets.compiler.signature import Build, Image, Signature
 from sycl_widgets.compiler.source import Source, Variant
@@ -38,7 +38,7 @@ class Program:
         except DeviceNotFoundError:
             device = None
         if device is None or device.unusable_reason:
-            return self._build_for(Target(Toolchain(), True, ""), variant, None)
+            return self._build_for(Target(cpu=True), variant, None)
         built = self._build(device, variant)
         for image in built.images:
             if not any(_lacking(device, image, kernel) for kernel in image.kernels):

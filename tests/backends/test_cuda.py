@@ -168,9 +168,10 @@ def test_a_cache_filled_without_a_gpu_serves_a_machine_with_one(tmp_path):
     subprocess.run([*command, "-o", tmp_path / "out.ptx"], env=login_node, check=True)
     assert ".entry" in (tmp_path / "out.ptx").read_text()
     code = f"""
+        from sycl_widgets.backends.cuda import nvvm
         from sycl_widgets.compiler import build, source
         build._in_worker = None
         built = build.build(source.read_source({str(file)!r}), sw.Device("cuda:0").handle.target)
-        result = built.images[0].code.decode()
+        result = nvvm.to_ptx(built.images[0].code).decode()
     """
     assert simulated_cuda.run(code, **cache) == (tmp_path / "out.ptx").read_text()

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.backends.cuda import toolkit
 from sycl_widgets.backends.targets import NAMED_TARGETS
 from sycl_widgets.compiler import build
 
@@ -118,20 +117,15 @@ def test_unchanged_headers_start_no_compiler(monkeypatch):
 
 def test_later_builds_see_the_headers_as_they_were():
     write("second/value.h", "template <class T> SYCL_KERNEL void k(T *x) { *x = bytes[2]; }\n")
-    write("second/gpu.h", "")
     Path("second/bytes").write_bytes(b"\x7f\0\5")
     source = """#pragma clang diagnostic ignored "-Wc23-extensions"
         constexpr char bytes[] = {
         #embed "second/bytes"
         };
-        #ifdef __NVPTX__
-        #include <gpu.h>
-        #endif
         #include <value.h>"""
     template = sw.compile(source, options="-Ifirst -Isecond").k
     shutil.rmtree("second")
     write("first/value.h", "#error shadows the old one\n")
     copy = pickle.loads(pickle.dumps(template))
     assert run(copy["int"]) == 5
-    if toolkit.find():
-        assert build.build(copy._program.source, NAMED_TARGETS["cuda"][0]).templates
+    assert build.build(copy._program.source, NAMED_TARGETS["cuda"].builds[0]).templates

@@ -8,57 +8,9 @@ import pytest
 import sycl_widgets as sw
 from sycl_widgets.compiler.source import read_source
 from sycl_widgets.kernels import Module
+from tests.support.sources import SOURCES
 
-SOURCE = """
-typedef float real;
-#define INPUT(type) global const type *restrict
-typedef struct { uchar tag; float3 place; short counts[2][3]; struct { long id; }; } Body;
-typedef struct __attribute__((packed)) { char tag; int value; } Packed;
-typedef enum { ADD = 1, SUBTRACT = -1 } Sign;
-
-inline real times(real a, real b) { return a * b; }
-
-kernel void saxpy(real a, INPUT(real) x, global real *y) {
-    size_t i = get_global_id(0);
-    y[i] += times(a, x[i]);
-}
-kernel void numbers(char a, uchar b, short c, uint d, ulong e, double f, Sign g,
-                    global double *out) {
-    out[0] = a, out[1] = b, out[2] = c, out[3] = d, out[4] = e, out[5] = f, out[6] = g;
-}
-kernel void vectors(float3 shift, constant uint2 *scale, global float3 *points) {
-    size_t i = get_global_id(0);
-    points[i] = points[i] * scale[i].y + shift;
-}
-kernel void structs(Body step, global Body *bodies, global const Packed *packed) {
-    size_t i = get_global_id(0);
-    bodies[i].place += step.place;
-    bodies[i].id = step.counts[1][2] + packed[i].value;
-}
-kernel void axes(global int *out) {
-    size_t i = get_global_id(0), j = get_global_id(1), k = get_global_id(2);
-    out[(i * get_global_size(1) + j) * get_global_size(2) + k] = 100 * i + 10 * j + k;
-}
-kernel __attribute__((reqd_work_group_size(4, 2, 1))) void shaped(global int *out) {
-    out[0] = get_local_size(0), out[1] = get_local_size(1);
-}
-kernel void sums(global const int *x, local int *tile, global int *out) {
-    local int total;
-    size_t i = get_local_id(0);
-    tile[i] = x[get_global_id(0)];
-    if (!i) total = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_add(&total, tile[get_local_size(0) - 1 - i]);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (!i) out[get_group_id(0)] = total;
-}
-kernel void library(global const half *x, global float *out, global atomic_int *count) {
-    size_t i = get_global_id(0);
-    out[i] = work_group_reduce_add(sqrt(vload_half(i, x))) + sub_group_reduce_max(0.0f);
-    atomic_fetch_add(count, 1);
-}
-kernel void untyped(global void *bytes) { ((global uchar *)bytes)[get_global_id(0)] = 1; }
-"""
+SOURCE = (SOURCES / "parameters.cl").read_text()
 
 
 @pytest.fixture(autouse=True)
@@ -77,7 +29,7 @@ def opencl(text, *options):
     return sw.compile(text, lang="opencl", options=options)
 
 
-def test_runs_on_host_and_device_arrays_over_a_prime_range(module):
+def test_runs_on_host_and_device_arrays_over_a_prime_range(device, module):
     x, y = np.arange(1009, dtype=np.float32), np.ones(1009, np.float32)
     module.saxpy[x.size](2, x, y)
     on_device = sw.asarray(y)
@@ -98,7 +50,7 @@ def test_typedefs_and_macros_are_seen_through(module):
     assert "saxpy(real a, global const real* x, global real* y)" in module.saxpy.__doc__
 
 
-def test_numbers_keep_their_signs_and_ranges(module):
+def test_numbers_keep_their_signs_and_ranges(device, module):
     values, out = [-5, 250, -300, 2**32 - 1, 2**63, 0.1, -1], np.zeros(7)
     module.numbers[1](*values, out)
     assert out.tolist() == values
@@ -108,7 +60,7 @@ def test_numbers_keep_their_signs_and_ranges(module):
         module.numbers[1](200, 0, 0, 0, 0, 0, 1, out)
 
 
-def test_vectors(module):
+def test_vectors(device, module):
     points, scale = np.ones((2, 4), np.float32), np.array([[0, 2], [0, 3]], np.uint32)
     module.vectors[2]((1, 2, 3), scale, points)
     assert points[:, :3].tolist() == [[3, 4, 5], [4, 5, 6]]
@@ -116,7 +68,7 @@ def test_vectors(module):
         module.vectors[2]((1, 2, 3), scale, np.ones((2, 3), np.float32))
 
 
-def test_structs_have_the_compilers_layout(module):
+def test_structs_have_the_compilers_layout(device, module):
     body = module.structs.dtypes["bodies"]
     offsets = {name: body.fields[name][1] for name in body.names}
     assert (offsets, body.itemsize) == ({"tag": 0, "place": 16, "counts": 32, "id": 48}, 64)
@@ -131,7 +83,7 @@ def test_structs_have_the_compilers_layout(module):
 
 
 @pytest.mark.parametrize("shape", [(5,), (3, 7), (2, 3, 5)])
-def test_the_first_axis_of_a_range_is_dimension_zero(module, shape):
+def test_the_first_axis_of_a_range_is_dimension_zero(device, module, shape):
     out = np.zeros(shape, np.int32)
     module.axes[shape](out)
     assert np.array_equal(
@@ -139,7 +91,7 @@ def test_the_first_axis_of_a_range_is_dimension_zero(module, shape):
     )
 
 
-def test_a_required_group_size_is_used_and_enforced(module):
+def test_a_required_group_size_is_used_and_enforced(device, module):
     out = np.zeros(2, np.int32)
     module.shaped[8, 6](out)
     assert out.tolist() == [4, 2]
@@ -149,7 +101,7 @@ def test_a_required_group_size_is_used_and_enforced(module):
         module.shaped[6, 8](out)
 
 
-def test_local_memory(module):
+def test_local_memory(device, module):
     x, out = np.arange(64, dtype=np.int32), np.zeros(4, np.int32)
     launch = module.sums[sw.nd_range(64, 16)]
     launch(x, sw.local(16, np.int32), out)
@@ -162,7 +114,7 @@ def test_local_memory(module):
         launch(x, sw.local(1 << 28, np.int32), out)
 
 
-def test_the_built_in_library(module):
+def test_the_built_in_library(device, module):
     out, count = np.zeros(4, np.float32), np.zeros(1, np.int32)
     module.library[sw.nd_range(4, 2)](np.array([1, 4, 9, 16], np.float16), out, count)
     assert (out.tolist(), count[0]) == ([3, 3, 7, 7], 4)
@@ -194,13 +146,13 @@ def test_only_arithmetic_on_halves_needs_fp16(monkeypatch):
         module.computes[1](x)
 
 
-def test_a_void_pointer_takes_any_array(module):
+def test_a_void_pointer_takes_any_array(device, module):
     x = np.zeros(1, np.uint16)
     pickle.loads(pickle.dumps(module.untyped))[2](x)
     assert x[0] == 0x0101
 
 
-def test_a_kernel_may_call_another_and_share_a_variable_with_it():
+def test_a_kernel_may_call_another_and_share_a_variable_with_it(device):
     module = opencl("""
         global int total;
         kernel void add(int n) { total += n; }
@@ -299,7 +251,7 @@ def test_fp64_is_refused_by_name_while_its_neighbours_run(monkeypatch, capsys):
         module.precise[1](x)
 
 
-def test_printf_formats_as_opencl_does(capsys):
+def test_printf_formats_as_opencl_does(device, capsys):
     opencl(r"""
         void inner(int n) {
             printf("%s %5.2f %d %u %lx|", n ? "yes" : "no", 1.5f * n, -n, -n, -1L);
@@ -327,10 +279,3 @@ def test_every_work_item_prints_and_runaway_printing_is_cut_off(capsys):
     module.k[1000]()
     sw.wait()
     assert sorted(map(int, capsys.readouterr().out.split())) == list(range(1000))
-
-
-@pytest.mark.gpu
-def test_a_cuda_device_refuses_it_by_name(module):
-    x = np.zeros(1, np.float32)
-    with sw.using("cuda:0"), pytest.raises(sw.CompileError, match=r"saxpy.*OpenCL C .* cuda:0"):
-        module.saxpy[1](1, x, x)

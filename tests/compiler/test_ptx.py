@@ -1,46 +1,46 @@
 """Kernels for NVIDIA GPUs, as far as they can be followed without one: through its assembler."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 import sycl_widgets as sw
 from sycl_widgets.backends.cuda import toolkit
-from sycl_widgets.backends.cuda.toolchain import CudaToolchain
+from sycl_widgets.backends.cuda.nvvm import to_ptx
 from sycl_widgets.backends.interface import Target
-from sycl_widgets.compiler import build as building
-from sycl_widgets.compiler.build import build
+from sycl_widgets.compiler.build import build, converted
 from sycl_widgets.compiler.source import Variant, make_source, read_source
-from tests.support.sources import SOURCES
+from tests.support.built_ins import TABLES
+from tests.support.sources import SOURCES, which_multiprocessor
 
 pytestmark = pytest.mark.skipif(toolkit.find() is None, reason="the cuda extra is not installed")
 
-PTX = Target(CudaToolchain(), False, "")
+GPU = Target(cpu=False)
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks" / "kernels"
 
 
-def assembled(source, variant=None):
-    """The names of the kernels, once ptxas has accepted them for the oldest GPU and for an H100."""
-    images = build(source, PTX, variant).images
+def assembled(source, variant=None, architecture="sm_75"):
+    """The names of the kernels, once ptxas has accepted them."""
+    images = build(source, GPU, variant).images
     for image in images:
-        for architecture in ("sm_75", "sm_90"):
-            code = toolkit.assemble(image.code, architecture)
-            assert code.startswith(b"\x7fELF")
-            assert all(kernel.entry.encode() in code for kernel in image.kernels)
+        code = toolkit.assemble(to_ptx(image.code), architecture)
+        assert code.startswith(b"\x7fELF")
+        assert all(kernel.entry.encode() in code for kernel in image.kernels)
     return {kernel.name for image in images for kernel in image.kernels}
 
 
 def ptx_of(text, **keywords):
-    (image,) = build(make_source(text, **keywords), PTX, force=True).images
-    return image.code.decode()
+    (image,) = build(make_source(text, **keywords), GPU).images
+    return converted(image, to_ptx).decode()
 
 
-@pytest.mark.parametrize("checked", [True, False])
-@pytest.mark.parametrize("file", sorted(SOURCES.glob("*.cpp")), ids=lambda file: file.stem)
-def test_the_whole_kernel_test_set(file, checked):
-    source = read_source(file, checked=checked)
-    names = assembled(source)
-    assert names >= set(re.findall(r"^SYCL_KERNEL void (\w+)", file.read_text(), re.MULTILINE))
-    for template, _ in build(source, PTX).templates:
+@pytest.mark.parametrize("file", sorted(SOURCES.iterdir()), ids=lambda file: file.stem)
+def test_the_whole_kernel_test_set(file):
+    source = read_source(file)
+    declared = re.findall(r"^(?:SYCL_KERNEL|kernel) void (\w+)", file.read_text(), re.MULTILINE)
+    assert assembled(source) >= set(declared)
+    for template, _ in build(source, GPU).templates:
         assert assembled(source, Variant(f"{template}<float>"))
 
 
@@ -57,48 +57,75 @@ def test_variants(file, variant):
     assert assembled(read_source(SOURCES / f"{file}.cpp"), variant) == {variant.name}
 
 
-def test_a_workers_first_compile_is_as_good_as_its_later_ones():
-    building._worker.stop()
-    text = "SYCL_KERNEL void k(sycl::id<1> i, sw::view<float> x) { x[i] *= 2; }"
-    first = ptx_of(text)
-    assert first == ptx_of(text)
-    assert "call" not in first
-    assert ".local" not in first
-    assert first.count(".entry") == 1
+def test_every_built_in_function_of_opencl():
+    for table in TABLES.values():
+        assert assembled(make_source(table.source, lang="opencl")) == {"table"}
 
 
-def test_checks_leave_the_inner_loop_of_a_matrix_product():
-    ptx = ptx_of("""
-        using matrix = sw::view<float, 2>;
-        SYCL_KERNEL void k(sycl::id<2> p, matrix a, matrix b, matrix c) {
-            float sum = 0;
-            for (size_t k = 0; k < a.shape(1); ++k) sum += a(p[0], k) * b(k, p[1]);
-            c[p] = sum;
+def test_the_benchmarks_use_only_registers_and_the_instructions_for_each_memory():
+    text = "".join((BENCHMARKS / name).read_text() for name in ("throughput.cpp", "gpu.cpp"))
+    for ptx in (
+        ptx_of(text, options="-DRAW"),
+        ptx_of((BENCHMARKS / "throughput.cl").read_text(), lang="opencl"),
+    ):
+        assert set(re.findall(r"\b(?:ld|st)\.(\w+)", ptx)) == {"param", "global", "shared"}
+        assert "call" not in ptx
+        assert toolkit.assemble(ptx.encode(), "sm_90").startswith(b"\x7fELF")
+
+
+def test_spirv_may_ask_for_the_multiprocessor():
+    assert "%smid" in ptx_of(which_multiprocessor())
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [
+        ("sycl", "SYCL_KERNEL void k(float *x) { x[0] = sycl::sqrt(x[0]), x[1] /= x[2]; }"),
+        ("opencl", "kernel void k(global float *x) { x[0] = sqrt(x[0]), x[1] /= x[2]; }"),
+    ],
+)
+def test_roots_and_ratios_are_exact_unless_fast_math_is_asked_for(lang, text):
+    for options, rounding in (((), "rn"), ("-ffast-math", "approx")):
+        ptx = ptx_of(text, lang=lang, options=options)
+        assert dict(re.findall(r"(sqrt|div)\.(\w+)", ptx)) == {"sqrt": rounding, "div": rounding}
+
+
+def test_loops_are_unrolled_as_asked_and_group_sizes_are_kept():
+    text = """
+        kernel __attribute__((reqd_work_group_size(8, 4, 2))) void k(global float *x, int n) {
+            __attribute__((opencl_unroll_hint(TIMES)))
+            for (int i = 0; i < 60; ++i) x[i * n] = native_sin(x[i]);
         }
-    """)
-    # One block that branches back to its own start, in the form that ptxas unrolls.
-    assert re.search(r"^(\$\w+):\n(\t[^@\n].*\n)*\t@\w+ bra \t\1;", ptx, re.MULTILINE)
+    """
+    for times in (1, 3):
+        ptx = ptx_of(text, lang="opencl", options=f"-DTIMES={times}")
+        assert ptx.count("sin.approx") == times
+        assert ".reqntid 8, 4, 2" in ptx
 
 
-def test_roots_are_exact_unless_fast_math_is_asked_for():
-    text = "SYCL_KERNEL void k(float *x) { *x = sycl::sqrt(*x); }"
-    assert "sqrt.rn" in ptx_of(text)
-    assert "sqrt.approx" in ptx_of(text, options="-ffast-math")
+@pytest.mark.parametrize(
+    ("lang", "text", "said"),
+    [
+        ("sycl", 'SYCL_KERNEL void k() { asm volatile("nop"); }', "inline assembly"),
+        ("opencl", "int absent(void); kernel void k(global int *x) { *x = absent(); }", "absent"),
+    ],
+)
+def test_what_cannot_be_translated_is_named(lang, text, said):
+    with pytest.raises(sw.CompileError, match=f"it uses {said}"):
+        ptx_of(text, lang=lang)
 
 
 def test_what_the_hardware_cannot_do_is_named():
-    ptx = ptx_of("""
-        SYCL_KERNEL void k(sycl::nd_item<1> it, int *x) {
-            static sycl::ext::oneapi::experimental::work_group_static<int[100000]> memory;
-            memory[*x] = 1;
-            sycl::group_barrier(it.get_group());
-            *x = memory[5];
-        }
-    """)
+    text = """kernel void k(global int *x) {
+        local int memory[100000];
+        memory[*x] = 1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *x = memory[5];
+    }"""
     with pytest.raises(sw.SyclError, match="too much shared data"):
-        toolkit.assemble(ptx.encode(), "sm_90")
+        assembled(make_source(text, lang="opencl"), architecture="sm_90")
 
 
 def test_a_gpu_newer_than_the_assembler_gets_ptx():
-    ptx = ptx_of("SYCL_KERNEL void k(int *x) { *x = 1; }").encode()
+    ptx = ptx_of("kernel void k(global int *x) { *x = 1; }", lang="opencl").encode()
     assert toolkit.assemble(ptx, "sm_990") == ptx

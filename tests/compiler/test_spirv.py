@@ -10,9 +10,7 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.backends.cuda.toolchain import CudaToolchain
-from sycl_widgets.backends.interface import Target, Toolchain
-from sycl_widgets.compiler import jobs
+from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.build import build
 from sycl_widgets.compiler.intel import opencl_front_end, sycl_front_end
 from sycl_widgets.compiler.source import make_source
@@ -59,7 +57,7 @@ void rows(unsigned *out) {
 }"""
 
 CELL = np.dtype([("weight", "f4"), ("visits", "u4")])
-CPU = Target(Toolchain(), True, "")
+CPU = Target(cpu=True)
 
 
 @pytest.fixture(autouse=True)
@@ -150,7 +148,7 @@ def test_a_stripped_module_still_runs(plain):
 
 
 def test_free_function_kernels_from_dpcpp(worker):
-    images = worker(sycl_front_end.run, "", FREE_FUNCTIONS, {}, [], Toolchain()).images
+    images = worker(sycl_front_end.run, "", FREE_FUNCTIONS, {}, []).images
     modules = [sw.compile(image.code) for image in images]
     kernels = {name: module[name] for module in modules for name in module}
     x, y = np.arange(5, dtype=np.float32), np.zeros(5, np.float32)
@@ -210,10 +208,3 @@ def test_random_damage_gives_no_other_error(plain):
         except sw.CompileError:
             refused += 1
     assert refused > 100
-
-
-@pytest.mark.parametrize("language", ["OpenCL C", "SPIR-V"])
-def test_neither_is_built_for_cuda(worker, plain, language):
-    source = make_source(plain if language == "SPIR-V" else OPENCL, lang="opencl")
-    with pytest.raises(sw.CompileError, match=f"visit, precise: {language} cannot run on a CUDA"):
-        worker(jobs.compile_source, source, Target(CudaToolchain(), False, ""), None, None)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from tests.support.sources import SOURCES, load
+from tests.support.sources import SOURCES, load, which_multiprocessor
 
 pytestmark = pytest.mark.gpu
 
@@ -17,7 +17,7 @@ COMPILE = f"k = sw.compile(open({str(SOURCES / 'nvidia.cpp')!r}).read())\n"
 def multiprocessors(device):
     seen = np.zeros(1 << 22, np.int32)
     with sw.using(device):
-        load("nvidia").which_multiprocessor[seen.size](seen)
+        sw.compile(which_multiprocessor()).k[seen.size](seen)
     return set(np.unique(seen).tolist())
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.backends.interface import Target, Toolchain
+from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.build import build
 from sycl_widgets.compiler.source import make_source
 
@@ -152,7 +152,7 @@ def test_opencl_and_spirv(opencl, capsys):
     with pytest.raises(sw.BoundsError, match="write to index 3 is out of bounds for 'p'"):
         opencl.points.check[4](np.zeros((3, 4), np.float32))
     assert capsys.readouterr().out.startswith("here ")
-    (image,) = build(make_source(OPENCL, lang="opencl"), Target(Toolchain(), True, "")).images
+    (image,) = build(make_source(OPENCL, lang="opencl"), Target(cpu=True)).images
     with sw.using("cpu"), pytest.raises(sw.BoundsError, match=r"read of index 4 .* 'x'"):
         sw.compile(image.code).copy.check[4](floats(4), floats(4), 1, 0)
 

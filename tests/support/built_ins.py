@@ -103,7 +103,10 @@ _QUICK = [
     *("fast_length(u)", "fast_distance(u, -v)", "fast_normalize(u).z"),
 ]
 _THROUGH_HALVES = [
-    *(f"(vstore_half{mode}(a, 1, (half *)halves), vload_half(1, (half *)halves))" for mode in ROUNDINGS),
+    *(
+        f"(vstore_half{mode}(a, 1, (half *)halves), vload_half(1, (half *)halves))"
+        for mode in ROUNDINGS
+    ),
     "(vstore_half3_rtp(u, 1, (half *)halves), vload_half3(1, (half *)halves).z)",
     "(vstorea_half3_rtz(u, 1, (half *)halves), vload_half(5, (half *)halves))",
 ]
@@ -113,7 +116,9 @@ TABLES = {
     **{f"saturated {type}": Table(type, "long", _conversions(type)) for type in DTYPES},
     **{
         f"rounded {type}": Table(
-            type, "double", [f"convert_{to}{mode}(a)" for to in ("float", "double") for mode in ROUNDINGS]
+            type,
+            "double",
+            [f"convert_{to}{mode}(a)" for to in ("float", "double") for mode in ROUNDINGS],
         )
         for type in ("int", "uint", "long", "ulong", "double")
     },

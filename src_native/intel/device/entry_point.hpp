@@ -6,7 +6,7 @@
 #include <sycl/detail/helpers.hpp>
 #include <sycl/item.hpp>
 
-#include <utility>
+#include <type_traits>
 
 // Makes a function a kernel.
 #define SW_ENTRY_POINT(dimensions) \
@@ -29,26 +29,6 @@ public:
 };
 
 // The type of an entry point that takes a pack, and perhaps local memory after it.
-#ifdef __NVPTX__
-// Word by word, which is the same bytes: a struct parameter crashes the JIT's PTX printer.
-template <class Pack, bool Local, class = std::make_index_sequence<sizeof(Pack) / sizeof(word)>>
-struct passing;
-template <class Pack, bool Local, size_t... I> struct passing<Pack, Local, std::index_sequence<I...>> {
-  template <size_t> using one = word;
-  using function = std::conditional_t<Local, void(one<I>..., local_memory), void(one<I>...)>;
-
-  template <class Entry> static SW_INLINE void enter(one<I>... words, local_memory memory = {}) {
-    optimised_twice<Entry>(words..., memory.start);
-  }
-
-  // Once by itself and once after inlining, which it takes to move checks out of a loop.
-  template <class Entry> static void optimised_twice(one<I>... words, SW_LOCAL char *local) {
-    local_memory memory;
-    memory.start = local;
-    Entry::run(Pack{{words...}}, memory);
-  }
-};
-#else
 template <class Pack, bool Local> struct passing {
   using function = std::conditional_t<Local, void(Pack, local_memory), void(Pack)>;
 
@@ -56,7 +36,6 @@ template <class Pack, bool Local> struct passing {
     Entry::run(p, memory);
   }
 };
-#endif
 
 template <int D> SW_INLINE size_t global_id(int axis) {
   return __spirv_BuiltInGlobalInvocationId(D - 1 - axis);

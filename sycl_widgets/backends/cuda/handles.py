@@ -12,7 +12,6 @@ from cuda.bindings import driver
 from sycl_widgets.backends.cuda import description, slicing, toolkit
 from sycl_widgets.backends.cuda.contexts import OnGpu, context_of
 from sycl_widgets.backends.cuda.failures import UPDATE_DRIVER, checked
-from sycl_widgets.backends.cuda.toolchain import CudaToolchain
 from sycl_widgets.backends.interface import Facts, SplitOffers, Target
 from sycl_widgets.errors import SyclError
 
@@ -58,7 +57,7 @@ class CudaHandle(OnGpu):
         self._groups = groups
         self._capability = tuple(map(int, properties["compute_capability"].split(".")))
         self._group_size = slicing.group_size(self._capability[0])
-        self.target = Target(CudaToolchain(), False, properties["architecture"])
+        self.target = Target(False, properties["architecture"])
         self.facts = Facts(
             name=properties["name"],
             backend="cuda",
@@ -114,7 +113,9 @@ class CudaHandle(OnGpu):
         raise SyclError(f"an NVIDIA GPU has no {domain} domains")
 
     def translate(self, code: bytes) -> bytes:
-        return toolkit.assemble(code, self.target.architecture)
+        from sycl_widgets.backends.cuda.nvvm import to_ptx
+
+        return toolkit.assemble(to_ptx(code), self.target.architecture)
 
     @functools.cached_property
     def bridge(self) -> Bridge:

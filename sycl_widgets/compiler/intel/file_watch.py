@@ -30,7 +30,6 @@ def watching(
     compile: Callable[[dict[bytes, bytes]], T],
     files: Mapping[str, str | None],
     options: Sequence[str],
-    toolkits: Sequence[str] = (),
 ) -> tuple[T, Inputs]:
     """Run a compile in which `files` stand for those on disk. It is given those that are text."""
     texts = {}
@@ -51,7 +50,7 @@ def watching(
         jit_files.take_requests()
         start = time.time_ns()
         result = compile(texts)
-    ignored = (*_NOT_INPUTS, f"{DEVICE_HEADERS}/", f"{library_dir()}/clang/", *toolkits)
+    ignored = (*_NOT_INPUTS, f"{DEVICE_HEADERS}/", f"{library_dir()}/clang/")
     return result, _inputs(jit_files.take_requests(), start, folders_in(options), ignored)
 
 

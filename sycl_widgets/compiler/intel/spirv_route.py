@@ -14,8 +14,6 @@ from pathlib import Path
 
 from sycl_widgets._native import jit_files
 from sycl_widgets.compiler.intel.jit_images import Outcome
-from sycl_widgets.compiler.signature import Image
-from sycl_widgets.compiler.spirv import labelled
 from sycl_widgets.errors import SyclError
 
 _LARGE = b"/sycl-jit-toolchain/lib/dpcpp-2026/sycl/libsycl-imf.bc"
@@ -28,8 +26,6 @@ class SpirvRoute:
     def __init__(self, compiler: Path) -> None:
         self._library = os.fsencode(compiler)
         self._hidden = b""  # the bytes that bring the large library back
-
-    def prepare(self, compile_nothing: Callable[[], Outcome]) -> None:
         with suppress(SyclError):  # it only saves time
             small = jit_files.built_in_file(self._library, _SMALL)
             wrapper = _WRAPPER.pack(0x0B17C0DE, 0, _WRAPPER.size, len(small), 0)
@@ -44,6 +40,3 @@ class SpirvRoute:
             finally:
                 jit_files.overwrite_start(self._library, _LARGE, small)
         return log, images
-
-    def finish(self, image: Image) -> Image:
-        return labelled(image)

@@ -11,18 +11,14 @@ from typing import NamedTuple
 
 from sycl_widgets._native import jit_files
 from sycl_widgets._native.jit import FrontEnd
-from sycl_widgets.backends.interface import Toolchain
 from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler.inputs import Inputs
 from sycl_widgets.compiler.intel.file_watch import watching
 from sycl_widgets.compiler.intel.jit_images import JitImage, Outcome
-from sycl_widgets.compiler.intel.ptx_route import PtxRoute
 from sycl_widgets.compiler.intel.spirv_route import SpirvRoute
 from sycl_widgets.compiler.intel.tested_build import require_tested
-from sycl_widgets.compiler.signature import Image
 
 _LIBRARY = "libsycl-jit.so.23.1"
-_ROUTES: dict[str, type[SpirvRoute | PtxRoute]] = {"spirv": SpirvRoute, "ptx": PtxRoute}
 
 _MAIN = b"/sycl_widgets/main.cpp"
 _PRECOMPILE = ["--auto-pch", "-fpch-instantiate-templates"]
@@ -74,93 +70,64 @@ def _front_end() -> FrontEnd:
 
 
 @functools.cache
-def _route(toolchain: Toolchain) -> SpirvRoute | PtxRoute:
-    format, options = toolchain.format, toolchain.options(())
+def _route() -> SpirvRoute:
     _front_end()
-    route = _ROUTES[format](library_dir() / _LIBRARY)
-    route.prepare(lambda: _compile("", {}, options, format))
-    return route
+    return SpirvRoute(library_dir() / _LIBRARY)
 
 
-def _compile(text: str, files: dict[bytes, bytes], options: Sequence[str], format: str) -> Outcome:
+def _compile(text: str, files: dict[bytes, bytes], options: Sequence[str]) -> Outcome:
     arguments = list(map(os.fsencode, options))
-    log, images = _front_end().compile(_MAIN, text.encode(), files, arguments, format)
+    log, images = _front_end().compile(_MAIN, text.encode(), files, arguments)
     return log, None if images is None else [JitImage(*image) for image in images]
 
 
 def _watched(
-    text: str, files: Mapping[str, str | None], options: Sequence[str], toolchain: Toolchain
+    text: str, files: Mapping[str, str | None], options: Sequence[str]
 ) -> tuple[Outcome, Inputs]:
-    own = toolchain.options(options)
-    return watching(
-        lambda texts: _compile(text, texts, [*options, *own], toolchain.format),
-        files,
-        options,
-        toolkits=[option[option.index("=/") + 1 :] for option in own if "=/" in option],
-    )
+    return watching(lambda texts: _compile(text, texts, options), files, options)
 
 
-def _run(
-    text: str, files: Mapping[str, str | None], options: Sequence[str], toolchain: Toolchain
-) -> Run:
+def _run(text: str, files: Mapping[str, str | None], options: Sequence[str]) -> Run:
     dump, inputs = "", Inputs()
 
     def attempt() -> Outcome:
         nonlocal dump, inputs
         jit_files.take_printed()
-        outcome, inputs = _watched(text, files, options, toolchain)
+        outcome, inputs = _watched(text, files, options)
         dump = jit_files.take_printed().decode(errors="replace")
         return outcome
 
-    log, images = _route(toolchain).link(attempt)
-    linked = images and [image._replace(code=toolchain.link(image.code)) for image in images]
-    return Run(log, linked, dump, inputs)
+    log, images = _route().link(attempt)
+    return Run(log, images, dump, inputs)
 
 
-def skim(
-    text: str, files: Mapping[str, str | None], options: Sequence[str], toolchain: Toolchain
-) -> Run:
+def skim(text: str, files: Mapping[str, str | None], options: Sequence[str]) -> Run:
     """Parse with only the user's own headers, whatever errors that gives. It takes little time."""
-    return _run(text + "#error\n", files, [*options, *_NO_SYSTEM_HEADERS], toolchain)
+    return _run(text + "#error\n", files, [*options, *_NO_SYSTEM_HEADERS])
 
 
-def run(
-    prelude: str,
-    body: str,
-    files: Mapping[str, str | None],
-    options: Sequence[str],
-    toolchain: Toolchain,
-) -> Run:
+def run(prelude: str, body: str, files: Mapping[str, str | None], options: Sequence[str]) -> Run:
     """Compile and link one translation unit. `files` stand for those on disk."""
-    key = (prelude, toolchain, *options)
+    key = (prelude, *options)
     mark, inputs = _precompiled.get(key, ("", None))
     if inputs and inputs.hold(dict(files)):
         text = mark + prelude + _ASPECTS_AGAIN + body
-        done = _run(text, files, [*options, *_PRECOMPILE], toolchain)
+        done = _run(text, files, [*options, *_PRECOMPILE])
         return done._replace(inputs=inputs | done.inputs)
-    done = _run(prelude + body, files, options, toolchain)
+    done = _run(prelude + body, files, options)
     if not mark or (inputs and not inputs.hold({})):
         # Precompiling takes twice as long as compiling, so it is done behind the user's back.
         _precompiled[key] = _Precompiled(next(_marks), None)
-        threading.Thread(
-            target=_precompile, args=(key, prelude, options, toolchain), daemon=True
-        ).start()
+        threading.Thread(target=_precompile, args=(key, prelude, options), daemon=True).start()
     return done
 
 
-def finished(image: Image, toolchain: Toolchain) -> Image:
-    """The image as it is cached, and written to a file."""
-    return _route(toolchain).finish(image)
-
-
-def _precompile(
-    key: tuple[object, ...], prelude: str, options: Sequence[str], toolchain: Toolchain
-) -> None:
+def _precompile(key: tuple[object, ...], prelude: str, options: Sequence[str]) -> None:
     os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
     mark = _precompiled[key].mark
     # The #error ends the compile once the headers are done.
     text = mark + prelude + "#error sw_precompiled\n"
-    (log, _), inputs = _watched(text, {}, [*options, *_PRECOMPILE], toolchain)
+    (log, _), inputs = _watched(text, {}, [*options, *_PRECOMPILE])
     # Asked for one that it failed to make, the JIT crashes.
     if log.count(" error: ") == log.count(" error: sw_precompiled") == 1:
         _precompiled[key] = _Precompiled(mark, inputs)

@@ -1,13 +1,5 @@
 // For the tests that need an NVIDIA GPU. Elsewhere these only have to compile.
 
-SYCL_KERNEL void which_multiprocessor(sycl::id<1> i, sw::view<int> out) {
-    int number = 0;
-#ifdef __NVPTX__
-    asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
-#endif
-    out[i] = number;
-}
-
 // Takes long enough that whoever does not wait for it sees the old values.
 SYCL_KERNEL void add_slowly(sycl::id<1> i, int rounds, sw::view<float> x) {
     float one = 0;

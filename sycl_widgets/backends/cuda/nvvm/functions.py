@@ -84,7 +84,7 @@ class _Function:
         first = next(iter(self.blocks))
         finished, seen, path = [], {first}, [(first, self._targets(first))]
         while path:
-            label, left = path[-1]
+            _, left = path[-1]
             if not left:
                 finished.append(path.pop()[0])
             elif (target := left.pop()) not in seen:

@@ -24,7 +24,7 @@ _RESULT = WARP_SIZE
 
 
 def barrier(code: Code) -> None:
-    """Unlike CUDA's usual one, it lets the lanes of a warp arrive, or return, at different times."""
+    """Unlike CUDA's usual one, it lets a warp's lanes arrive, or return, at different times."""
     code.call(VOID, "llvm.nvvm.barrier.sync", code.number(I32, 0))
 
 
