@@ -129,3 +129,15 @@ def test_what_the_hardware_cannot_do_is_named():
 def test_a_gpu_newer_than_the_assembler_gets_ptx():
     ptx = ptx_of("kernel void k(global int *x) { *x = 1; }", lang="opencl").encode()
     assert toolkit.assemble(ptx, "sm_990") == ptx
+
+
+def test_a_kernel_gets_more_than_64_registers_only_if_it_needs_them():
+    text = """kernel void k(global float *x, int n) {
+        float kept[COUNT] = {0};
+        for (int turn = 0; turn < n; ++turn)
+            _Pragma("unroll") for (int i = 0; i < COUNT; ++i) kept[i] += x[turn + i];
+        _Pragma("unroll") for (int i = 0; i < COUNT; ++i) x[i] = kept[i];
+    }"""
+    for count, is_limited in ((20, True), (100, False)):
+        ptx = ptx_of(text, lang="opencl", options=f"-DCOUNT={count}").encode()
+        assert (b"-maxrregcount 64" in toolkit.assemble(ptx, "sm_90")) == is_limited

@@ -45,3 +45,14 @@ def test_as_on_the_cpu(name):
         for row in np.flatnonzero(~agree[:, n])[:2]
     ]
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("type", ["long", "ulong"])
+def test_saturated_products_of_64_bits(type):
+    table = TABLES[type]._replace(expressions=["mad_sat(a, b, c)"])
+    given, limits = operands(table), np.iinfo(DTYPES[type])
+    found = np.zeros(len(given), given.dtype)
+    with sw.using("cuda:0"):
+        sw.compile(table.source, lang="opencl").table[len(given)](given, found)
+    exact = [a * b + c for a, b, c in given.tolist()]
+    assert found.tolist() == [min(max(n, limits.min), limits.max) for n in exact]

@@ -1,4 +1,4 @@
-"""OpenCL C's control flow, address spaces, atomics and collectives, on every device."""
+"""Control flow, address spaces, atomics and collectives, on every device."""
 
 import functools
 
@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from tests.support.sources import SOURCES
+from tests.support import sources
 
 
 @functools.cache
 def load(name="portable"):
-    return sw.compile((SOURCES / f"{name}.cl").read_text(), lang="opencl")
+    return sw.compile((sources.SOURCES / f"{name}.cl").read_text(), lang="opencl")
 
 
 def numbers(count):
@@ -35,7 +35,7 @@ def test_the_language(device):
         assert row == [
             *(steps_from(i), {0: 7, 1: 7, 5: 9}.get(i, 1), [2, 13, 5, 19][i % 4] + 43),
             *(2 * (i % 5 + 1) + 100, 126, in_row, first + 100 * second + 10000 * own),
-            *([3, 3, 2, 1][i % 4] if device.is_gpu else row[7], second + own, 4 * i),
+            *([3, 3, 2, 1][i % 4] if device.device_type == "gpu" else row[7], second + own, 4 * i),
         ]
 
 
@@ -114,3 +114,21 @@ def test_the_extensions_for_sub_groups():
             1 + (3 in odd),
         )
         assert np.array_equal(apart[32 * warp + odd].T, expected)
+
+
+def test_sycls_algorithms_over_sub_groups(device):
+    module, x = sources.load("sub_groups"), abs(numbers(128))
+    out, votes, sums = np.zeros((128, 10), "i8"), np.zeros(128, "i8"), np.zeros(2, "f4")
+    module.exchange[sw.nd_range(128, 128)](x, out)
+    subs, found = x.reshape(-1, out[0, 0]), out.T.reshape(10, -1, out[0, 0])
+    assert (found[1] == subs[:, 1:2]).all()
+    assert (found[2].ravel() == x[np.arange(128) ^ 1]).all()
+    assert (found[3, :, :-1] == subs[:, 1:]).all()
+    assert (found[4, :, 1:] == subs[:, :-1]).all()
+    assert (found[5] == np.bitwise_xor.accumulate(subs, 1) ^ subs).all()
+    assert (out[:, 6:9] == [(x % 2 * 2 - 1).prod(), (x > 90).any(), x[5]]).all()
+    assert (out[:, 9] == np.bitwise_count(x)).all()
+    module.vote[sw.nd_range(128, 128)](x, votes)
+    assert (votes.reshape(subs.shape).T == (subs > 50).sum(1)).all()
+    module.add_for_all[128](x, sums)
+    assert sums.tolist() == [x.sum(), x.max()]

@@ -49,21 +49,27 @@ def _integers(type):
     return [
         *_calls("abs clz ctz popcount", "a"),
         *_calls("abs_diff add_sat sub_sat hadd rhadd min max mul_hi rotate", "a, b"),
-        *_calls("mad_hi mad_sat bitselect select", "a, b, c"),
+        *_calls("mad_hi bitselect select", "a, b, c"),
         *("clamp(a, min(b, c), max(b, c))", "a << b", "a >> b", "~a", "select(u, v, u).y"),
-        *("a / (b & 62 | 1)", "a % (b & 62 | 1)", "(u < v).z", "mad_sat(w, w.wzyx, w).y"),
-        f"shuffle(w, as_{unsigned}4(w)).y",
+        *("a / (b & 62 | 1)", "a % (b & 62 | 1)", "(u < v).z", "add_sat(w, w.wzyx).y"),
+        # The CPU's driver gets these two wrong for 64 bits.
+        *([] if "long" in type else ["mad_sat(a, b, c)", f"shuffle(w, as_{unsigned}4(w)).y"]),
         f"shuffle2(w, ~w, as_{unsigned}4(w)).z",
         *([] if "long" in type else [f"upsample(a, ({unsigned})b) / 7"]),
         *(["mul24(a >> 9, b >> 9)", "mad24(a >> 9, b >> 9, c)"] if "int" in type else []),
+        *("bit_reverse(a)", "bitfield_insert(a, b, i % 5, i % 4)"),
+        *_calls("bitfield_extract_signed bitfield_extract_unsigned", "a, i % 5, 1 + i % 4"),
+        *(["dot(w, w.wzyx)", "dot_acc_sat(w, w, ~dot(w, w.wzyx))"] if "char" in type else []),
         *([] if type == unsigned else ["any(u)", "all(u)"]),
     ]
 
 
 def _conversions(type):
     """To every integer."""
-    modes = ROUNDINGS if type in FLOATS else [""]
-    return [f"convert_{to}_sat{mode}(a)" for to, mode in itertools.product(INTEGERS, modes)]
+    pairs = itertools.product(INTEGERS, ROUNDINGS if type in FLOATS else [""])
+    # The CPU's driver does not make a NaN the zero that it should be, as a uint.
+    given = {"uint": "isnan(a) ? 0 : a"} if type in FLOATS else {}
+    return [f"convert_{to}_sat{how}({given.get(to, 'a')})" for to, how in pairs]
 
 
 _EXACT = [

@@ -12,6 +12,9 @@ from sycl_widgets.errors import SyclError
 
 INSTALL = "Run `pip install 'sycl_widgets[cuda]'`"
 LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
+# Left alone, ptxas delays a loop's loads to stay within 32 registers, which costs up to a fifth of
+# its speed. With 64, the largest work-group still fits.
+_ROOMY = ("--maxrregcount=64", "--warn-on-spills")
 
 
 def find() -> Path | None:
@@ -29,21 +32,27 @@ def require() -> Path:
 
 def assemble(ptx: bytes, architecture: str) -> bytes:
     """PTX to machine code. The driver could do this too, but only in a context on the GPU."""
-    toolkit = require()
+    finished, code = _run_ptxas(ptx, f"-arch={architecture}", *_ROOMY)
+    if "spilled" in finished.stderr:
+        finished, code = _run_ptxas(ptx, f"-arch={architecture}")
+    if finished.returncode == 0:
+        return code
+    if f"'{architecture}' is not defined" in finished.stderr:
+        return ptx  # a GPU newer than the assembler: its driver takes PTX
+    raise SyclError(" ".join(finished.stderr.split())[:2000])
+
+
+def _run_ptxas(ptx: bytes, *options: str) -> tuple[subprocess.CompletedProcess[str], bytes]:
     with os.fdopen(memory_file("ptx"), "w+b") as source:
         source.write(ptx)
         source.flush()
         with os.fdopen(memory_file("cubin"), "rb") as output:
             finished = subprocess.run(
-                [toolkit / "bin/ptxas", f"-arch={architecture}", "/dev/stdin", "-o", "/dev/stdout"],
+                [require() / "bin/ptxas", *options, "/dev/stdin", "-o", "/dev/stdout"],
                 stdin=source,
                 stdout=output,
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
             )
-            if finished.returncode == 0:
-                return output.read()
-    if f"'{architecture}' is not defined" in finished.stderr:
-        return ptx  # a GPU newer than the assembler: its driver takes PTX
-    raise SyclError(" ".join(finished.stderr.split())[:2000])
+            return finished, output.read()

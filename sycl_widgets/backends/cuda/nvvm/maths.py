@@ -93,10 +93,11 @@ def _powr(x: Value, y: Value) -> Value:
 
 def _rootn(x: Value, n: Value) -> Value:
     size, degree = magnitude(x).resized(DOUBLE), n.cast("sitofp", DOUBLE)
-    root = libdevice("pow", size, degree.like(1) / degree)
-    if x.type == DOUBLE:  # a step of Newton's makes up for the rounding of 1 / n
-        excess = (libdevice("pow", root, degree) / size - 1) / degree
-        root = is_finite(excess).pick(root - root * excess, root)
+    power = degree.like(1) / degree
+    root = libdevice("pow", size, power)
+    if x.type == DOUBLE:  # makes up for the rounding of the power
+        lost = fused(-power, degree, degree.like(1)) * power * libdevice("log", size) * root
+        root = is_finite(lost).pick(root + lost, root)
     root = root.resized(x.type)
     even = root.unless(x.test("olt", 0) | n.test("eq", 0), math.nan)
     return even.unless(_is_odd(n), libdevice("copysign", root, x))

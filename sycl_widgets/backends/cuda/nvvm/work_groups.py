@@ -11,7 +11,6 @@ from sycl_widgets.backends.cuda.nvvm.types import BOOL, I32, I64, SHARED, VOID
 from sycl_widgets.backends.cuda.nvvm.work_items import (
     WARP_SIZE,
     group_size,
-    own_lane,
     own_warp,
     place_in_group,
     warp_count,
@@ -41,18 +40,16 @@ def _slot(like: Value, position: Value | int) -> Value:
     return Value(code, types.pointer(SHARED), start).advanced(I64, code.number(I32, 0) + position)
 
 
-def _publish(fold: Fold, total: Value) -> Value:
-    """Put each warp's total in its slot. Returns how many work-items there still are."""
-    code = total.code
-    _slot(total, own_warp(code)).store(total)
-    present = count(code.number(BOOL, True))
-    with code.when(present.test("ne", group_size(code))):  # whole warps may be gone
-        with code.counting(present.like(0), warp_count(code)) as warp:
-            _slot(total, warp).store(fold.neutral(total))
+def _publish(name: str, members: Value, x: Value) -> None:
+    """Put each warp's total in its slot."""
+    code, total = x.code, warps.fold(name, warps.REDUCE, members, x)
+    _slot(x, own_warp(code)).store(total)
+    with code.when(count(code.number(BOOL, True)).test("ne", group_size(code))):
+        with code.counting(members.like(0), warp_count(code)) as warp:  # some may be gone
+            _slot(x, warp).store(FOLDS[name].neutral(x))
         barrier(code)
-        _slot(total, own_warp(code)).store(total)
+        _slot(x, own_warp(code)).store(total)
         barrier(code)
-    return present
 
 
 def _over_slots(fold: Fold, like: Value, end: Value) -> Value:
@@ -64,24 +61,25 @@ def _over_slots(fold: Fold, like: Value, end: Value) -> Value:
 
 
 def _reduce(name: str, x: Value) -> Value:
+    """It starts as if every warp were whole, and learns at the first barrier whether they are."""
     code, fold = x.code, FOLDS[name]
-    present = _publish(fold, warps.fold(name, warps.REDUCE, warps.living(code), x))
-    with code.when(present.test("eq", group_size(code)) & present.test("uge", WARP_SIZE)):
-        with code.when(own_warp(code).test("eq", 0)):
-            lane = own_lane(code)
-            part = lane.test("ult", warp_count(code)).pick(
-                _slot(x, lane).load(x.type), fold.neutral(x)
-            )
+    size, warp, lane = group_size(code), own_warp(code), place_in_group(code) & WARP_SIZE - 1
+    _slot(x, warp).store(warps.reduce_whole(fold, x))
+    with code.when(count((size & WARP_SIZE - 1).test("eq", 0)).test("eq", size)):
+        with code.when(warp.test("eq", 0)):
+            is_used = lane.test("ult", size / WARP_SIZE)
+            part = is_used.pick(_slot(x, lane).load(x.type), fold.neutral(x))
             _slot(x, _RESULT).store(warps.reduce_whole(fold, part))
         barrier(code)
         code.leave(_slot(x, _RESULT).load(x.type))
+    _publish(name, warps.living(code), x)
     return _over_slots(fold, x, warp_count(code))
 
 
 def _scan(name: str, kind: int, x: Value) -> Value:
     fold, members = FOLDS[name], warps.living(x.code)
     within = warps.fold(name, kind, members, x)
-    _publish(fold, warps.fold(name, warps.REDUCE, members, x))
+    _publish(name, members, x)
     return fold.combine(_over_slots(fold, x, own_warp(x.code)), within)
 
 
