@@ -1,12 +1,14 @@
-"""On an NVIDIA GPU: kernels and copies against CuPy's, launches against C, slices side by side."""
+"""On an NVIDIA GPU: kernels, compiles and copies against CuPy's, launches against C, and slices."""
 
 from __future__ import annotations
 
 import ctypes
 import importlib.util
+import random
 import statistics
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -43,6 +45,7 @@ def measure() -> list[Comparison]:
         return [
             *(row for case in CASES for row in _kernels(case, modules, peer)),
             *_launches(modules["views"].saxpy, peer.get_function("saxpy")),
+            _changed_source(),
             *_copies(),
             *_overlap(modules["views"].converge),
         ]
@@ -126,6 +129,30 @@ def _launches(saxpy: sw.Kernel, peer: Any) -> list[Comparison]:
         Comparison("launch, queued", times["ours"], "a C loop", times["C"], round(1 / 1.15, 2)),
         Comparison("launch, queued", times["ours"], "CuPy RawKernel", times["CuPy"]),
     ]
+
+
+def _changed_source() -> Comparison:
+    import cupy
+
+    x, their_x = sw.zeros(256, np.float32), cupy.zeros(256, np.float32)
+    # CuPy's cache outlasts the process.
+    our_numbers, their_numbers = (random.Random(seed) for seed in [time.time()] * 2)
+
+    def ours() -> None:
+        body = f"x[i] = x[i] * 2 + {our_numbers.randrange(1_000_000)};"
+        sw.compile(f"SYCL_KERNEL void k(sycl::id<1> i, sw::view<float> x) {{ {body} }}").k[256](x)
+        sw.wait()
+
+    def theirs() -> None:
+        body = f"int i = threadIdx.x; x[i] = x[i] * 2 + {their_numbers.randrange(1_000_000)};"
+        kernel = cupy.RawKernel(f'extern "C" __global__ void k(float *x) {{ {body} }}', "k")
+        kernel((1,), (256,), (their_x,))
+        cupy.cuda.runtime.deviceSynchronize()
+
+    times = in_turns({"ours": ours, "CuPy": theirs}, rounds=15)
+    assert (x.numpy() == their_x.get()).all()
+    what = "changed source to result"
+    return Comparison(what, times["ours"], "CuPy RawKernel", times["CuPy"], 0.5)
 
 
 def _copies() -> list[Comparison]:

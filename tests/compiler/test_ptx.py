@@ -11,6 +11,8 @@ from sycl_widgets.backends.cuda.nvvm import to_ptx
 from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.build import build, converted
 from sycl_widgets.compiler.source import Variant, make_source, read_source
+from sycl_widgets.spirv.binary import parse
+from sycl_widgets.spirv.codes import Op
 from tests.support.built_ins import TABLES
 from tests.support.sources import SOURCES, which_multiprocessor
 
@@ -140,4 +142,13 @@ def test_a_kernel_gets_more_than_64_registers_only_if_it_needs_them():
     }"""
     for count, is_limited in ((20, True), (100, False)):
         ptx = ptx_of(text, lang="opencl", options=f"-DCOUNT={count}").encode()
-        assert (b"-maxrregcount 64" in toolkit.assemble(ptx, "sm_90")) == is_limited
+        # The attribute that holds a function's number of registers, after its symbol's number.
+        (registers,) = re.findall(rb"\x04\x2f\x08\0....(.)", toolkit.assemble(ptx, "sm_90"), re.S)
+        assert (ord(registers) <= 64) == is_limited
+
+
+def test_instructions_that_do_not_fit_together_are_refused():
+    binary = parse(which_multiprocessor())
+    without_loads = binary.rewritten(i for i in binary if i.op != Op.LOAD)
+    with pytest.raises(sw.CompileError, match="spirv-val"):
+        to_ptx(bytes(without_loads))

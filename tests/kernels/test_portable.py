@@ -129,6 +129,6 @@ def test_sycls_algorithms_over_sub_groups(device):
     assert (out[:, 6:9] == [(x % 2 * 2 - 1).prod(), (x > 90).any(), x[5]]).all()
     assert (out[:, 9] == np.bitwise_count(x)).all()
     module.vote[sw.nd_range(128, 128)](x, votes)
-    assert (votes.reshape(subs.shape).T == (subs > 50).sum(1)).all()
+    assert ((subs > 50).sum(1) == votes.reshape(subs.shape).T).all()
     module.add_for_all[128](x, sums)
     assert sums.tolist() == [x.sum(), x.max()]

@@ -13,6 +13,7 @@ from sycl_widgets.spirv.binary import Instruction
 from sycl_widgets.spirv.codes import Attribute, Decoration, Op
 
 _BUILT_IN, _NO_ALIAS = 11, 4
+_BLOCK_ENDS = range(Op.BRANCH, Op.UNREACHABLE + 1)
 _INLINING = {1: "alwaysinline", 2: "noinline"}
 _UNROLL, _DO_NOT_UNROLL, _PARTIAL_COUNT = 1, 2, 0x100
 _WITH_A_NUMBER = 0xF8  # the loop controls whose numbers come before the partial count
@@ -56,8 +57,10 @@ class _Function:
         for instruction in self.body[:-1]:
             if instruction.op == Op.LABEL:
                 block = self.blocks[instruction.operands[0]] = []
-            elif instruction.op not in (Op.LINE, Op.NO_LINE):
-                block.append(instruction)
+                continue
+            block.append(instruction)
+            if instruction.op in _BLOCK_ENDS:
+                block = []  # only debug information may follow
         self.order = self._in_order()
         self.sources: defaultdict[int, list[int]] = defaultdict(list)  # one for each edge
         self.phis: list[tuple[int, int, Instruction]] = []  # its line, its block and itself
@@ -131,7 +134,7 @@ class _Function:
             self._note_unrolling(label, *operands[2:])
         elif op == Op.LOOP_CONTROL:  # it stands before the branch back to the first block
             self._note_unrolling(min(self._targets(label), key=self.order.index), *operands)
-        elif Op.BRANCH <= op <= Op.UNREACHABLE:
+        elif op in _BLOCK_ENDS:
             targets = self._targets(label)
             hint = next((self.unrolling[at] for at in targets if at in self.unrolling), "")
             self.code.emit(VOID, self._last(instruction) + hint)
