@@ -37,8 +37,6 @@ def compiled(form):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_just_the_work_items_that_pass_run(form, device):
-    if form == "opencl" and device.backend == "cuda":
-        pytest.skip("NVIDIA GPUs take only SYCL")
     for number, (guard, passes) in enumerate(GUARDS.items()):
         for n, k in itertools.product((10, 1000), (0, 3, 50, 2000, 2**64 - 4)):
             memory, expected = np.zeros((2, 3, 1000), np.int32)

@@ -7,7 +7,6 @@ import pytest
 # Hardware that a CI machine need not have.
 EXPECTED = (
     "no NVIDIA GPU",
-    "NVIDIA GPUs take only SYCL",
     "on so few cores the driver has no worker thread for each slice",
     "the topology uses cores 0 and 1",
 )

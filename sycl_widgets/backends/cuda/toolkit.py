@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
+from collections.abc import Container
 from pathlib import Path
 
 from sycl_widgets.backends.memory_file import memory_file
@@ -12,9 +14,7 @@ from sycl_widgets.errors import SyclError
 
 INSTALL = "Run `pip install 'sycl_widgets[cuda]'`"
 LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
-# Left alone, ptxas delays a loop's loads to stay within 32 registers, which costs up to a fifth of
-# its speed. With 64, the largest work-group still fits.
-_ROOMY = ("--maxrregcount=64", "--warn-on-spills")
+_ENTRY = re.compile(rb"\.entry (\S+)\([^)]*\)")
 
 
 def find() -> Path | None:
@@ -32,14 +32,22 @@ def require() -> Path:
 
 def assemble(ptx: bytes, architecture: str) -> bytes:
     """PTX to machine code. The driver could do this too, but only in a context on the GPU."""
-    finished, code = _run_ptxas(ptx, f"-arch={architecture}", *_ROOMY)
-    if "spilled" in finished.stderr:
-        finished, code = _run_ptxas(ptx, f"-arch={architecture}")
+    options = f"-arch={architecture}", "--warn-on-spills"
+    finished, code = _run_ptxas(_with_room(ptx, ()), *options)
+    if crowded := re.findall(rb"spilled .* function '(.*?)'", finished.stderr.encode()):
+        finished, code = _run_ptxas(_with_room(ptx, crowded), *options)
     if finished.returncode == 0:
         return code
     if f"'{architecture}' is not defined" in finished.stderr:
         return ptx  # a GPU newer than the assembler: its driver takes PTX
     raise SyclError(" ".join(finished.stderr.split())[:2000])
+
+
+def _with_room(ptx: bytes, left_alone: Container[bytes]) -> bytes:
+    """Left alone, ptxas delays a loop's loads to stay within 32 registers, which costs up to a
+    fifth of its speed. With 64, the largest work-group still fits.
+    """
+    return _ENTRY.sub(lambda head: head[0] + b" .maxnreg 64" * (head[1] not in left_alone), ptx)
 
 
 def _run_ptxas(ptx: bytes, *options: str) -> tuple[subprocess.CompletedProcess[str], bytes]:
