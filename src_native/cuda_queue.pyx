@@ -3,7 +3,7 @@
 cimport cython
 cimport sycl_widgets._native.cuda_driver as cuda
 from libc.math cimport INFINITY
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 from libcpp.deque cimport deque
 from libcpp.pair cimport pair
@@ -11,17 +11,16 @@ from libcpp.vector cimport vector
 
 from sycl_widgets._native.cuda_context cimport CudaContext
 from sycl_widgets._native.cuda_driver cimport Handle
-from sycl_widgets._native.queue cimport LOCAL, POINTER, Argument, Entry, Geometry, Queue
+from sycl_widgets._native.queue cimport Entry, Geometry, Queue
 
 from sycl_widgets.errors import SyclError
 
 ctypedef pair[Handle, Handle] Stopwatch  # the events before and after a launch
 
 cdef enum:
-    MOST_PARAMETER_BYTES = 4096
+    MOST_PARAMETERS = 1024  # of 32 bits each
     # More local memory than this has to be asked for.
     USUAL_LOCAL_BYTES = 48 << 10
-    LOCAL_ALIGNMENT = 128
 
 # How long an idle GPU may take to say that it is.
 cdef double IDLE_SECONDS = 500e-6
@@ -155,12 +154,16 @@ cdef class CudaQueue(Queue):
 
     @cython.cdivision(True)
     cdef int launch(
-        self, Entry entry, Geometry *geometry, Argument *arguments, int count
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1:
         cdef CudaEntry kernel = <CudaEntry>entry
-        cdef char parameters[MOST_PARAMETER_BYTES]
-        cdef size_t local_bytes = 0
-        cdef size_t size = lay_out(arguments, count, geometry.dimensions, parameters, &local_bytes)
+        # As nvvm/kernels.py takes them: the pack, where any local memory starts, the range's rank.
+        cdef uint32_t parameters[MOST_PARAMETERS]
+        cdef int last = 2 * words + (local_bytes > 0)
+        cdef size_t size = 4 * (last + 1)
+        memcpy(parameters, pack, 8 * words)
+        parameters[2 * words] = 0
+        parameters[last] = geometry.dimensions
         # The driver's tags for a buffer, its size and the end.
         cdef void *extra[5]
         extra[:] = [<void *>1, <void *>parameters, <void *>2, <void *>&size, NULL]
@@ -236,29 +239,3 @@ cdef class CudaQueue(Queue):
             self.timed_seconds += milliseconds / 1e3
             self.running_stopwatches.pop_front()
             self.spare_stopwatches.push_back(watch)
-
-
-cdef size_t lay_out(
-    Argument *arguments, int count, uint32_t rank, char *buffer, size_t *local_bytes
-) noexcept:
-    """As nvvm/kernels.py takes them: each aligned, and local memory as an offset into one block of
-    it. The rank of the range comes last.
-    """
-    cdef size_t used = 0, size
-    cdef uint32_t offset
-    cdef void *data
-    cdef int position
-    for position in range(count):
-        data, size = arguments[position].data, arguments[position].size
-        if arguments[position].kind == LOCAL:
-            offset = local_bytes[0] + (-local_bytes[0] & (LOCAL_ALIGNMENT - 1))
-            local_bytes[0] = offset + size
-            data, size = &offset, sizeof(offset)
-        elif arguments[position].kind == POINTER:
-            data = &arguments[position].data
-        used += -used & (min(size & -size, <size_t>8) - 1)
-        memcpy(buffer + used, data, size)
-        used += size
-    used += -used & (sizeof(rank) - 1)
-    memcpy(buffer + used, &rank, sizeof(rank))
-    return used + sizeof(rank)

@@ -16,7 +16,8 @@ cdef class Fault:
     cdef readonly bint told  # whether anyone has been
     cdef uint64_t first_launch  # work with a lower number is not affected
     cdef bytes contents
-    cdef list signatures
+    cdef list legends
+    cdef bint was_stopped  # because it ran on after the fault
 
     cpdef tell(self)
 

@@ -64,7 +64,7 @@ cdef class Fault:
         """The error, for the caller to raise or show."""
         self.told = True
         untold.pop(self, None)
-        return reports.fault_in(self.contents, self.signatures)
+        return reports.error_in(self.contents, self.legends, self.was_stopped)
 
 
 cdef Launcher current_launcher():

@@ -2,12 +2,14 @@ from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
+from sycl_widgets._native.pinning cimport Pinning
 from sycl_widgets._native.queue cimport Entry, Geometry
-from sycl_widgets._native.stream cimport Launches, Report, Stream
+from sycl_widgets._native.report cimport Report
+from sycl_widgets._native.stream cimport Launches, Stream
 
 
 cdef enum:
-    MOST_WORDS = 448
+    MOST_WORDS = 500  # as many as a report has room for
 
 
 cdef enum Form:
@@ -20,6 +22,7 @@ cdef struct Slot:
     # One parameter's place in the pack.
     Form form
     int at  # the first of its words
+    int size_at  # the word with a pointer's size in bytes
     int rank  # of a view; 0 for a pointer
     bint writes
     size_t size  # of a value; the alignment of memory
@@ -47,9 +50,12 @@ cdef class Plan:
     cdef readonly object signature
     cdef readonly tuple binders
     cdef vector[Slot] slots
-    cdef int word_count
-    cdef bint packed, sharded, uses_local
+    cdef int word_count, stop_at
+    cdef bint sharded, uses_local
+    cdef size_t local_start
     cdef Entry entry
+    cdef object legend
+    cdef readonly Pinning pinning  # None if it gets no pinned builds
     cdef Geometry asked, fitted  # the last range, and how `entry` runs it
     cdef Launches launches
 

@@ -1,4 +1,4 @@
-"""Packs a kernel's arguments as device/sw/entry.hpp expects, and queues it.
+"""Packs a kernel's arguments as compiler/packing.py lays them out, and queues it.
 
 The arguments have been checked by then: by kernels/description.py, or by shortcut.pyx, its cache.
 """
@@ -9,47 +9,52 @@ from libc.string cimport memcmp, memcpy
 
 from sycl_widgets._native.geometry cimport as_tuple, fit, parse_range
 from sycl_widgets._native.memory cimport Block, Span
-from sycl_widgets._native.queue cimport LOCAL, POINTER, VALUE, Argument
+from sycl_widgets._native.pinning cimport Pinned
 
+from sycl_widgets.compiler import packing
 from sycl_widgets.errors import KernelError
 
+cdef int REPORT_AT = packing.REPORT_AT, LAUNCH_AT = packing.LAUNCH_AT, RANGE_AT = packing.RANGE_AT
+cdef int FIRST_ROW_AT = packing.FIRST_ROW_AT, ROWS_AT = packing.ROWS_AT
+cdef int GROUP_ROWS_AT = packing.GROUP_ROWS_AT
+
 cdef enum:
-    REPORT_AT = 0
-    LAUNCH_AT = 1
-    RANGE_AT = 2
-    FIRST_ROW_AT = 5
-    ROWS_AT = 6
-    GROUP_ROWS_AT = 7
-    HEADER_SIZE = 8
+    MOST_ARGUMENT_WORDS = 448
     LOCAL_ALIGNMENT = 128
 
 
 @cython.final
 cdef class Plan:
-    """One kernel, loaded on one device. `binders` are those of kernels/binding.py."""
+    """One kernel, loaded on one device. `binders` are those of kernels/binding.py.
 
-    def __init__(self, Stream stream, Entry entry, signature, tuple binders, bint sharded):
+    With `on_hot` it gets pinned builds: see pinning.pyx.
+    """
+
+    def __init__(self, Stream stream, Entry entry, signature, legend, tuple binders, on_hot):
         cdef Slot slot
         self.stream, self.entry, self.signature, self.binders = stream, entry, signature, binders
-        self.packed, self.sharded = signature.packed, sharded
-        self.word_count = HEADER_SIZE
+        self.legend, self.sharded = legend, signature.sharded
         self.asked.dimensions = -1
-        for parameter, binder in zip(signature.parameters, binders):
-            slot.at, slot.rank, slot.writes = self.word_count, parameter.rank, not parameter.const
+        starts, self.stop_at, sizes_at, self.word_count = packing.packing_of(signature)
+        for parameter, binder, at, size_at in zip(signature.parameters, binders, starts, sizes_at):
+            slot.at, slot.size_at = at, size_at
+            slot.rank, slot.writes = parameter.rank, not parameter.const
             if parameter.kind == "value":
                 slot.form, slot.size = BY_VALUE, binder.dtype.itemsize
-                self.word_count += (slot.size + 7) // 8
             else:
                 slot.form = LOCAL_MEMORY if parameter.local else GLOBAL_MEMORY
                 slot.size = binder.alignment
                 self.uses_local |= parameter.local
-                self.word_count += 1 + slot.rank + (2 if sharded and slot.rank else 0)
             self.slots.push_back(slot)
-        if self.word_count > MOST_WORDS:
+        # A kernel of format 1 sends the accesses that miss a local view to the very start.
+        self.local_start = LOCAL_ALIGNMENT if self.uses_local and signature.format_1 else 0
+        if self.stop_at > MOST_ARGUMENT_WORDS or self.word_count > MOST_WORDS:
             raise KernelError(
                 f"the parameters of {signature.name} take {8 * self.word_count} bytes, over the "
-                f"limit of {8 * MOST_WORDS}. Pass the large ones as arrays."
+                f"limit of {8 * MOST_ARGUMENT_WORDS}. Pass the large ones as arrays."
             )
+        if on_hot is not None:
+            self.pinning = Pinning(packing.pinnable_words(signature), on_hot)
 
     def check_range(self, sizes):
         """Raise if the kernel cannot run over this range, and else return its global size."""
@@ -110,6 +115,8 @@ cdef class Plan:
         cdef int axis
         pack.owners[position], pack.nbytes[position] = memory.owner, memory.nbytes
         own[0] = memory.address
+        if slot.size_at:
+            pack.words[slot.size_at] = memory.nbytes
         for axis in range(slot.rank):
             own[1 + axis] = memory.shape[axis]
         if self.sharded and slot.rank:
@@ -119,8 +126,10 @@ cdef class Plan:
         self, Pack *pack, Report report, Geometry *asked, size_t first_row, size_t rows
     ) except -1:
         cdef uint64_t *words = pack.words
-        cdef Argument passed[MOST_WORDS]
-        cdef int axis, count
+        cdef Entry entry = self.entry
+        cdef object legend = self.legend
+        cdef Pinned pinned = None
+        cdef int axis
         cdef size_t local_bytes = 0
         if self.uses_local or self.entry.fixed_local_bytes:
             local_bytes = self.place_local(pack)
@@ -128,36 +137,33 @@ cdef class Plan:
             if not asked.global_size[axis] or not rows:
                 return 0
         words[REPORT_AT] = <size_t>report.memory
-        words[LAUNCH_AT] = report.number_for(self.signature, self.entry, self.stream.submitted + 1)
+        words[self.stop_at] = report.stop_flag
         for axis in range(3):
             words[RANGE_AT + axis] = asked.global_size[axis]
         words[FIRST_ROW_AT], words[ROWS_AT] = first_row, min(rows, asked.global_size[0])
         words[GROUP_ROWS_AT] = self.fitted.local_size[0]
-        if self.packed:
-            passed[0] = Argument(VALUE, words, 8 * self.word_count)
-            passed[1] = Argument(LOCAL, NULL, local_bytes)
-            count = 1 + self.uses_local
-        else:
-            count = pass_separately(self.slots, words, passed)
-            if self.signature.prints:
-                passed[count] = Argument(POINTER, report.memory, 8)
-                count += 1
-        self.stream.queue.launch(self.entry, &self.fitted, passed, count)
+        if self.pinning is not None:
+            pinned = self.pinning.choose(words, &self.fitted)
+        if pinned is not None:
+            entry, legend = pinned.entry, pinned.legend
+        words[LAUNCH_AT] = report.number_for(legend, entry, self.stream.submitted + 1)
+        self.stream.queue.launch(entry, &self.fitted, words, self.word_count, local_bytes)
         self.stream.submitted += 1
         report.last_launch = self.stream.submitted
         note_uses(self.slots, pack, report)
-        return self.count_launch()
+        self.count_launch()
+        if pinned is None and self.pinning is not None:
+            self.pinning.watch(words, &self.fitted, self.stream.waited)
+        return 0
 
     cdef size_t place_local(self, Pack *pack) except? 0:
         """Lay the local arguments end to end, and return their size in all."""
-        # On a GPU, accesses out of a local view's bounds land at the very start.
-        cdef bint has_spare = self.packed and not self.stream.queue.is_cpu
-        cdef size_t position, size, total = LOCAL_ALIGNMENT if self.uses_local and has_spare else 0
+        cdef size_t position, size, total = self.local_start
         for position in range(self.slots.size()):
             if self.slots[position].form == LOCAL_MEMORY:
                 size = max(<size_t>1, min(<size_t>1 << 48, pack.nbytes[position]))
                 total += -total % LOCAL_ALIGNMENT
-                pack.words[self.slots[position].at] = total if self.packed else size
+                pack.words[self.slots[position].at] = total
                 total += size
         if total + self.entry.fixed_local_bytes > self.stream.queue.max_local_bytes:
             raise KernelError(
@@ -184,21 +190,6 @@ cdef int read_span(Span span, int rank, Memory *memory) except -1:
     for axis in range(rank):
         memory.shape[axis] = span.shape[axis]
     return 0
-
-
-cdef int pass_separately(vector[Slot] &slots, uint64_t *words, Argument *passed) noexcept:
-    """For kernels that have no wrapper of ours."""
-    cdef int at
-    cdef size_t position
-    for position in range(slots.size()):
-        at = slots[position].at
-        if slots[position].form == GLOBAL_MEMORY:
-            passed[position] = Argument(POINTER, <void *>words[at], 8)
-        elif slots[position].form == LOCAL_MEMORY:
-            passed[position] = Argument(LOCAL, NULL, words[at])
-        else:
-            passed[position] = Argument(VALUE, words + at, slots[position].size)
-    return slots.size()
 
 
 cdef int note_uses(vector[Slot] &slots, Pack *pack, Report report) except -1:

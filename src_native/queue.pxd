@@ -1,15 +1,6 @@
 # The half of a back end that runs things. The launch path and arrays know only these classes.
 
-cdef enum ArgumentKind:
-    VALUE    # `size` bytes at `data`
-    POINTER  # `data` itself is an address on the device
-    LOCAL    # `size` bytes of local memory for each work-group
-
-
-cdef struct Argument:
-    ArgumentKind kind
-    void *data
-    size_t size
+from libc.stdint cimport uint64_t
 
 
 cdef struct Geometry:
@@ -45,5 +36,7 @@ cdef class Queue:
     cpdef int copy(self, size_t target, size_t source, size_t size) except -1
     cpdef int upload(self, size_t target, size_t source, size_t size) except -1
     cpdef int download(self, size_t target, size_t source, size_t size) except -1
-    cdef int launch(self, Entry entry, Geometry *geometry, Argument *arguments, int count) except -1
+    cdef int launch(
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
+    ) except -1
     cpdef int wait(self, double seconds) except -1

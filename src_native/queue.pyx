@@ -41,9 +41,9 @@ cdef class Queue:
         raise NotImplementedError
 
     cdef int launch(
-        self, Entry entry, Geometry *geometry, Argument *arguments, int count
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1:
-        """Queue a kernel. The arguments are copied before this returns."""
+        """Queue a kernel. It takes a copy of the pack, and then local memory if there is any."""
         raise NotImplementedError
 
     cpdef int wait(self, double seconds) except -1:

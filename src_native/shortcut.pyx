@@ -17,7 +17,7 @@ from libc.string cimport memcpy
 from sycl_widgets._native.geometry cimport is_wide
 from sycl_widgets._native.memory cimport Block, DeviceArray, Local
 from sycl_widgets._native.plan cimport BY_VALUE, LOCAL_MEMORY, Slot
-from sycl_widgets._native.stream cimport Report
+from sycl_widgets._native.report cimport Report
 
 import numpy
 

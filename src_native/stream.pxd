@@ -1,25 +1,14 @@
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from sycl_widgets._native.launcher cimport Launcher
-from sycl_widgets._native.queue cimport Entry, Queue
+from sycl_widgets._native.queue cimport Queue
+from sycl_widgets._native.report cimport Report, Stop
 
 
 cdef class Launches:
     cdef readonly str kernel
     cdef readonly tuple range
     cdef readonly uint64_t count
-
-
-cdef class Report:
-    cdef uint32_t *memory
-    cdef Launcher launcher
-    cdef list signatures
-    cdef list held
-    cdef Entry last_entry
-    cdef uint64_t first_launch, last_launch
-
-    cdef Py_ssize_t number_for(self, signature, Entry entry, uint64_t launch) except -1
-    cdef int collect(self, Stream stream) except -1
 
 
 cdef class Stream:
@@ -30,6 +19,8 @@ cdef class Stream:
     cdef object newest  # the last of `recent`
     cdef uint64_t submitted
     cdef uint64_t completed
+    cdef double waited  # the seconds spent in waits
+    cdef bint has_stopped  # whether a report may have its stop flag set
     cdef object when_idle
     cdef list reports
     cdef Report last_report
@@ -40,6 +31,10 @@ cdef class Stream:
     cpdef int require_ready(self) except -1
     cdef int make_room(self) except -1
     cpdef int drain(self, double seconds=*) except -1
+    cdef bint wait(self, double seconds) except -1
+    cdef list unfinished(self)
+    cdef int stop(self, Report report, Stop why) except -1
+    cdef int interrupt(self) except -1
     cpdef int finish_own(self) except -1
     cpdef int collect(self) except -1
     cdef int raise_fault_behind(self, Launcher writer, uint64_t write) except -1

@@ -2,12 +2,13 @@
 
 cimport cython
 from cpython.ref cimport Py_INCREF
+from cpython.time cimport monotonic
 from libc.math cimport INFINITY
 from libc.stdio cimport fflush
-from libc.string cimport memset
 from posix.unistd cimport _exit
 
 from sycl_widgets._native.launcher cimport Fault, current_launcher, has_untold
+from sycl_widgets._native.report cimport FOR_AN_INTERRUPT, FOR_ITS_FAULT, FOR_ITS_INTERRUPT
 
 import atexit
 import collections
@@ -27,7 +28,11 @@ cdef extern from "<stdlib.h>" nogil:
 cdef uint64_t MOST_QUEUED = 512
 # Each takes a MiB. Beyond this many launchers with queued work, another waits for that work.
 cdef Py_ssize_t MOST_REPORTS = 16
+# How long work may take to finish by itself after an interrupt, and then to heed its stop flag.
 cdef double GRACE_SECONDS = 0.1
+cdef double STOP_SECONDS = 0.7
+# A launch that runs on for this long after a fault may be waiting for the work-item that ended.
+cdef double SECONDS_AFTER_FAULT = 0.5
 cdef dict by_device = {}
 cdef Stream last_stream = None
 cdef bint forked = False
@@ -36,50 +41,6 @@ cdef bint forked = False
 @cython.final
 cdef class Launches:
     """A run of launches of one kernel over one range."""
-
-
-@cython.final
-cdef class Report:
-    """Where kernels write faults and text. One launcher has it at a time, until it is collected."""
-
-    def __init__(self, Queue queue):
-        self.memory = <uint32_t *>queue.allocate_mapped(reports.SIZE)
-        if not self.memory:
-            raise MemoryError("no host memory is left to launch kernels with")
-        memset(self.memory, 0, reports.SIZE)
-        self.signatures = []  # a kernel names its launch by a position in this
-        self.held = []  # what must outlive the launches
-
-    cdef Py_ssize_t number_for(self, signature, Entry entry, uint64_t launch) except -1:
-        """What a launch of that code calls itself here. The code is kept until it has run."""
-        if not self.signatures:
-            self.first_launch, self.last_entry = launch, None
-        if entry is not self.last_entry:
-            self.signatures.append(signature)
-            self.held.append(entry)
-            self.last_entry = entry
-        return len(self.signatures) - 1
-
-    cdef int collect(self, Stream stream) except -1:
-        """Print what finished launches left here, and hand their fault to their launcher."""
-        if not self.memory[0] and not self.memory[1]:
-            self.signatures.clear()
-            self.held.clear()
-            return 0
-        # Copied and cleared in one go, before any other thread can launch or collect.
-        cdef Fault fault = Fault()
-        cdef bint is_faulty = self.memory[0]
-        cdef Py_ssize_t used = min(reports.SIZE, reports.PRINTED_AT + self.memory[1])
-        contents = (<char *>self.memory)[:used]
-        memset(self.memory, 0, used)
-        fault.stream, fault.first_launch = stream, self.first_launch
-        fault.contents, fault.signatures = contents[:reports.PRINTED_AT], self.signatures
-        held, self.signatures, self.held = self.held, [], []
-        if is_faulty:
-            self.launcher.keep(fault)
-        held.clear()
-        reports.show_printed(contents)
-        return 0
 
 
 @cython.final
@@ -105,15 +66,15 @@ cdef class Stream:
     @property
     def state(self):
         """What to tell the user of a device that is still at interrupted work."""
-        names = {s.name: None for r in self.reports for s in (<Report>r).signatures}
-        return reports.still_running(self.device.id, list(names))
+        legends = [legend for report in self.unfinished() for legend in (<Report>report).legends]
+        return reports.still_running(self.device.id, legends)
 
     @property
     def owes_caller(self):
         """Whether this thread or task has launches here that it has not heard the end of."""
         cdef Launcher launcher = current_launcher()
         cdef Report report = self.report_of(launcher)
-        return self in launcher.faults or (report is not None and bool(report.signatures))
+        return self in launcher.faults or (report is not None and bool(report.legends))
 
     cdef Report report(self):
         """The caller's own. It stays so until Python code runs, and then if it has launched."""
@@ -136,7 +97,7 @@ cdef class Stream:
     cdef Report free_report(self):
         while True:
             for report in self.reports:
-                if not (<Report>report).signatures:
+                if not (<Report>report).legends:
                     return report
             if len(self.reports) < MOST_REPORTS:
                 self.reports.append(Report(self.queue))
@@ -157,7 +118,7 @@ cdef class Stream:
         self.require_ready()
         if self.submitted - self.completed >= MOST_QUEUED or (
             # Work that was only drained is still on its report.
-            self.last_report is not None and <size_t>len(self.last_report.signatures) >= MOST_QUEUED
+            self.last_report is not None and <size_t>len(self.last_report.legends) >= MOST_QUEUED
         ):
             self.finish_own()
             self.collect()
@@ -165,26 +126,78 @@ cdef class Stream:
 
     cpdef int drain(self, double seconds=INFINITY) except -1:
         """Wait for the queued work, but leave its reports. False if the time ran out."""
-        cdef uint64_t ticket = self.submitted
-        if self.completed >= ticket:
+        if self.completed >= self.submitted:
             return True
         if forked:
             refuse_forked()
+        cdef list faulty = None
         try:
-            if not self.queue.wait(seconds):
+            while not self.wait(min(seconds, SECONDS_AFTER_FAULT)):
+                seconds -= SECONDS_AFTER_FAULT
+                if seconds <= 0:
+                    return False
+                for report in faulty or ():
+                    if report in self.unfinished() and (<Report>report).has_fault():
+                        self.stop(report, FOR_ITS_FAULT)
+                faulty = [report for report in self.unfinished() if (<Report>report).has_fault()]
+        except SyclError:
+            raise
+        except BaseException:
+            self.interrupt()
+            raise
+        return True
+
+    cdef bint wait(self, double seconds) except -1:
+        cdef uint64_t ticket = self.submitted
+        cdef double start = monotonic()
+        try:
+            if self.completed < ticket and not self.queue.wait(seconds):
                 return False
         except SyclError:
             self.completed = max(self.completed, ticket)
             raise
-        except BaseException:
-            self.interrupted = True
-            raise
+        finally:
+            self.waited += monotonic() - start
         self.completed = max(self.completed, ticket)
         self.interrupted = False
+        if self.has_stopped:  # or the next launch would find its flag still set
+            self.collect()
+            self.has_stopped = any([(<Report>report).stopped for report in self.reports])
         if self.when_idle is not None and self.completed == self.submitted:
             action, self.when_idle = self.when_idle, None
             action()
         return True
+
+    cdef list unfinished(self):
+        return [report for report in self.reports if (<Report>report).last_launch > self.completed]
+
+    cdef int stop(self, Report report, Stop why) except -1:
+        self.has_stopped = True
+        return report.stop(why)
+
+    cdef int interrupt(self) except -1:
+        """Stop the caller's kernels on every device, and here anyone's that hold them up."""
+        cdef Launcher launcher = current_launcher()
+        cdef Stream stream
+        cdef Report report
+        self.interrupted = True
+        self.wait(GRACE_SECONDS)
+        stopped = {}
+        for stream in by_device.values():
+            report = stream.report_of(launcher)
+            if report in stream.unfinished() and not report.stopped and not stream.wait(0):
+                stream.interrupted, stopped[stream] = True, list(report.legends)
+                stream.stop(report, FOR_ITS_INTERRUPT)
+        if not self.wait(GRACE_SECONDS if stopped else 0):
+            for report in self.unfinished():
+                self.stop(report, FOR_AN_INTERRUPT)
+            self.wait(STOP_SECONDS)
+        for stream, legends in stopped.items():
+            if stream.wait(0 if stream is self else STOP_SECONDS):
+                if (fault := launcher.faults.pop(stream, None)) is not None:
+                    reports.show(fault.tell())
+                reports.show_stopped(stream.device.id, legends)
+        return 0
 
     cpdef int finish_own(self) except -1:
         """Wait, then print and raise what the kernels of this thread or task reported."""
@@ -200,7 +213,7 @@ cdef class Stream:
     cpdef int collect(self) except -1:
         """Print what anyone's finished kernels printed. Their faults are then untold ones."""
         for report in self.reports:
-            if (<Report>report).signatures and (<Report>report).last_launch <= self.completed:
+            if (<Report>report).legends and (<Report>report).last_launch <= self.completed:
                 (<Report>report).collect(self)
         return 0
 
@@ -222,7 +235,9 @@ cdef class Stream:
 
     def give_up_waiting(self):
         """After an interrupt: true if the device is still busy, and now counts as interrupted."""
-        self.interrupted = not self.drain(0 if self.interrupted else GRACE_SECONDS)
+        if not self.interrupted and self.busy:
+            self.interrupt()
+        self.interrupted = not self.wait(0)
         return self.interrupted
 
 

@@ -4,12 +4,12 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.pycapsule cimport PyCapsule_New
 from cpython.time cimport monotonic
 from cython.operator cimport dereference
-from libc.stdint cimport SIZE_MAX
+from libc.stdint cimport SIZE_MAX, uint64_t
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from sycl_widgets._native.exceptions cimport raise_sycl_error
-from sycl_widgets._native.queue cimport Argument, Entry, Geometry, Queue
+from sycl_widgets._native.queue cimport Entry, Geometry, Queue
 from sycl_widgets._native.sycl_device cimport SyclDevice, device
 
 
@@ -20,9 +20,6 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
         size_t private_bytes
 
     cppclass Fence:
-        pass
-
-    cppclass ShimArgument "shim::Argument":
         pass
 
     cppclass ShimGeometry "shim::Geometry":
@@ -43,7 +40,7 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
         void copy(void *, const void *, size_t) except +raise_sycl_error
         void transfer(void *, const void *, size_t) except +raise_sycl_error
         vector[Kernel] load(string, vector[string]) except +raise_sycl_error
-        void launch(Kernel &, ShimGeometry &, ShimArgument *, int) except +raise_sycl_error
+        void launch(Kernel &, ShimGeometry &, void *, size_t, size_t) except +raise_sycl_error
         Fence fence() except +raise_sycl_error
         bint poll(const Fence &, double) except +raise_sycl_error
         bint sleep(const Fence &, double) except +raise_sycl_error
@@ -136,11 +133,10 @@ cdef class SyclQueue(Queue):
         return entries
 
     cdef int launch(
-        self, Entry entry, Geometry *geometry, Argument *arguments, int count
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1:
         self.queue.launch(
-            (<SyclEntry>entry).kernel, (<ShimGeometry *>geometry)[0], <ShimArgument *>arguments,
-            count,
+            (<SyclEntry>entry).kernel, (<ShimGeometry *>geometry)[0], pack, 8 * words, local_bytes
         )
         return 0
 

@@ -10,7 +10,8 @@ from posix.mman cimport (
     mprotect, munmap,
 )
 
-from sycl_widgets._native.stream cimport Report, Stream
+from sycl_widgets._native.report cimport Report
+from sycl_widgets._native.stream cimport Stream
 
 from sycl_widgets._native.launcher import untold_faults
 

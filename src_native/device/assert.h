@@ -3,7 +3,7 @@
 #undef assert
 #if defined(SW_USER_CODE) && !defined(NDEBUG)
 #define assert(...) \
-  ((__VA_ARGS__) ? void(0) : ::sw::detail::fail_assertion(#__VA_ARGS__, __FILE_NAME__, __LINE__))
+  ((__VA_ARGS__) ? void(0) : ::sw::detail::sw_fail_assertion(#__VA_ARGS__))
 #else
 #define assert(...) void(0)
 #endif

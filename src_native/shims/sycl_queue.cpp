@@ -133,20 +133,13 @@ std::vector<Kernel> Queue::load(const std::string &code, const std::vector<std::
   return loaded;
 }
 
-void Queue::launch(const Kernel &kernel, const Geometry &geometry, const Argument *arguments,
-                   int count) {
+void Queue::launch(const Kernel &kernel, const Geometry &geometry, const void *pack, size_t size,
+                   size_t local_bytes) {
   const auto &code = *static_cast<sycl::kernel *>(kernel.handle.get());
   const size_t *global = geometry.global_size, *local = geometry.local_size;
   state->submit([&](sycl::handler &handler) {
-    for (int i = 0; i < count; ++i) {
-      const Argument &argument = arguments[i];
-      if (argument.kind == Argument::value)
-        handler.set_arg(i, experimental::raw_kernel_arg(argument.data, argument.size));
-      else if (argument.kind == Argument::pointer)
-        handler.set_arg(i, static_cast<void *>(argument.data));
-      else
-        handler.set_arg(i, sycl::local_accessor<char>(argument.size, handler));
-    }
+    handler.set_arg(0, experimental::raw_kernel_arg(pack, size));
+    if (local_bytes) handler.set_arg(1, sycl::local_accessor<char>(local_bytes, handler));
     if (geometry.dimensions == 1)
       handler.parallel_for(sycl::nd_range<1>(global[0], local[0]), code);
     else if (geometry.dimensions == 2)

@@ -15,13 +15,7 @@ struct Kernel {
   size_t max_group_size, fixed_local_bytes, private_bytes;
 };
 
-// These two mirror the structs in queue.pxd.
-struct Argument {
-  enum { value, pointer, local } kind;
-  void *data;
-  size_t size;
-};
-
+// Mirrors the struct in queue.pxd.
 struct Geometry {
   int dimensions;
   size_t global_size[3], local_size[3];
@@ -48,7 +42,8 @@ public:
   void copy(void *target, const void *source, size_t size);
   void transfer(void *target, const void *source, size_t size);
   std::vector<Kernel> load(const std::string &code, const std::vector<std::string> &names);
-  void launch(const Kernel &kernel, const Geometry &geometry, const Argument *arguments, int count);
+  void launch(const Kernel &kernel, const Geometry &geometry, const void *pack, size_t size,
+              size_t local_bytes);
 
   Fence fence();
   bool poll(const Fence &fence, double seconds);

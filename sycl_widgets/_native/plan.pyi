@@ -1,8 +1,12 @@
+from collections.abc import Callable
+
 from sycl_widgets._native.memory import Span
+from sycl_widgets._native.pinning import Pinned, Pinning
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import Stream
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.kernels.binding import Binder
+from sycl_widgets.reports.legend import Legend
 
 class Plan:
     def __init__(
@@ -10,9 +14,12 @@ class Plan:
         stream: Stream,
         entry: Entry,
         signature: Signature,
+        legend: Legend,
         binders: tuple[Binder, ...],
-        sharded: bool,
+        on_hot: Callable[[Pinning, Pinned], object] | None,
     ) -> None: ...
+    @property
+    def pinning(self) -> Pinning | None: ...
     @property
     def stream(self) -> Stream: ...
     @property

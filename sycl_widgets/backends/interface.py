@@ -15,6 +15,7 @@ class Target(NamedTuple):
 
     cpu: bool
     architecture: str = ""
+    ends_anywhere: bool = False  # whether a barrier goes on without the work-items that have ended
 
 
 class Facts(NamedTuple):

@@ -1,4 +1,4 @@
-"""What can be compiled for without the hardware."""
+"""What `sycl-widgets compile --target` can name, with or without the hardware."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ from typing import NamedTuple
 from sycl_widgets.backends.interface import Target
 
 
-class NamedTarget(NamedTuple):
-    builds: tuple[Target, ...]  # the first runs on any of the back end's devices
-    convert: Callable[[bytes], bytes]  # from SPIR-V to what a file holds; called in the worker
+class OwnCode(NamedTuple):
+    """How to make a file of a back end's own kind of code."""
+
+    target: Target
+    convert: Callable[[bytes], bytes]  # from guarded SPIR-V; called in the compile worker
 
 
 def _to_ptx(code: bytes) -> bytes:
@@ -19,7 +21,8 @@ def _to_ptx(code: bytes) -> bytes:
     return to_ptx(code)
 
 
-NAMED_TARGETS = {
-    "spirv": NamedTarget((Target(cpu=False), Target(cpu=True)), bytes),
-    "cuda": NamedTarget((Target(cpu=False),), _to_ptx),
+# None is SPIR-V, which loads again on any device.
+NAMED_TARGETS: dict[str, OwnCode | None] = {
+    "spirv": None,
+    "cuda": OwnCode(Target(cpu=False, ends_anywhere=True), _to_ptx),
 }

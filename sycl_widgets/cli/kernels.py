@@ -37,16 +37,18 @@ def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def compile_file(arguments: argparse.Namespace) -> None:
-    from sycl_widgets.compiler.build import build, converted
+    from dataclasses import replace
+
+    from sycl_widgets.compiler.build import build, file_of
     from sycl_widgets.compiler.source import read_source
 
     source = read_source(arguments.file, **source_keywords(arguments))
-    targets, convert = NAMED_TARGETS[arguments.target]
-    built, *_ = [build(source, target, force=arguments.force) for target in targets]
+    built = build(source, force=arguments.force)
+    source = replace(source, headers=built.inputs.headers)
     if built.warnings:
         print(built.warnings, file=sys.stderr)
     for number, image in enumerate(built.images, 1):
-        code, written = converted(image, convert), "the cache"
+        code, written = file_of(image, source, NAMED_TARGETS[arguments.target]), "the cache"
         if (output := arguments.output) is not None:
             written = output if number == 1 else output.with_suffix(f".{number}{output.suffix}")
             Path(written).write_bytes(code)

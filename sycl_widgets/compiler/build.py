@@ -9,13 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from sycl_widgets.backends.interface import Target
 from sycl_widgets.backends.libraries import runtime_versions
+from sycl_widgets.backends.targets import OwnCode
 from sycl_widgets.compiler import jobs
 from sycl_widgets.compiler.cache import cached
 from sycl_widgets.compiler.inputs import DEVICE_HEADERS
 from sycl_widgets.compiler.limits import limit
-from sycl_widgets.compiler.signature import Build, Image
+from sycl_widgets.compiler.packing import Pins
+from sycl_widgets.compiler.signature import Build, Guarded, Image
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.compiler.worker import Worker, WorkerLost
 from sycl_widgets.errors import CompileError
@@ -26,30 +27,24 @@ T = TypeVar("T")
 _ANY_NAME = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 _worker = Worker()
-
-
-def portable(target: Target) -> Target:
-    """The part of a target that source is compiled for; the rest matters only to the driver."""
-    return target._replace(architecture="")
+_pinning_worker = Worker()  # so that no cell waits for a build that nobody asked for
 
 
 def build(
     source: Source,
-    target: Target,
     variant: Variant | None = None,
     *,
     device: Device | None = None,
     force: bool = False,
 ) -> Build:
-    """Source to SPIR-V. `device` is the one that will run it, if that is known."""
-    target = portable(target)
+    """Source to SPIR-V, the same for all devices. `device` will run it, if that is known."""
     device_id = device.root.id if device else None
     # What a source is called is no part of the key, so a file and its text share one entry.
     nameless = replace(source, name=_ANY_NAME)
     try:
         built = cached(
-            (replace(nameless, headers={}), target, variant, _compiler_digest()),
-            lambda: _in_worker(jobs.compile_source, nameless, target, variant, device_id),
+            (replace(nameless, headers={}), variant, _compiler_digest()),
+            lambda: _call(_worker, jobs.compile_source, nameless, variant, device_id),
             force=force,
             is_current=lambda built: built.inputs.hold(source.headers),
         )
@@ -58,38 +53,51 @@ def build(
     return replace(built, warnings=built.warnings.replace(_ANY_NAME, source.name))
 
 
-def machine_code(image: Image, device: Device, *, force: bool = False) -> bytes:
-    """SPIR-V to what the device's queue loads."""
+def machine_code(image: Image, device: Device, checked: bool, *, force: bool = False) -> Guarded:
+    """SPIR-V to what the device's queue loads, with its guards."""
+    return _machine_code(_worker, image, device, checked, Pins(), force)
+
+
+def pinned_machine_code(image: Image, device: Device, checked: bool, pins: Pins) -> Guarded:
+    return _machine_code(_pinning_worker, image, device, checked, pins, False)
+
+
+def _machine_code(
+    worker: Worker, image: Image, device: Device, checked: bool, pins: Pins, force: bool
+) -> Guarded:
+    digest = hashlib.sha256(image.code).hexdigest()
     return cached(
-        (hashlib.sha256(image.code).hexdigest(), device.handle.target, _compiler_digest()),
-        lambda: _in_worker(jobs.translate, image.code, device.root.id),
+        (digest, image.kernels, device.handle.target, checked, pins, _compiler_digest()),
+        lambda: _call(worker, jobs.machine_code, image, device.root.id, checked, pins),
         force=force,
     )
 
 
-def converted(image: Image, convert: Callable[[bytes], bytes]) -> bytes:
-    """SPIR-V to the form in which a named target is written to a file."""
-    return _in_worker(jobs.converted, image.code, convert)
+def file_of(image: Image, source: Source, own: OwnCode | None) -> bytes:
+    """What `sycl-widgets compile -o` writes."""
+    if own is None:
+        return _call(_worker, jobs.portable_file, image, source)
+    return _call(_worker, jobs.file_for, image, own.target, source.checked, own.convert)
 
 
 @functools.cache
 def _compiler_digest() -> str:
     """Changes with the runtime and with our part of the compiler, but not with their location."""
     digest = hashlib.sha256(runtime_versions().encode())
+    package = Path(__file__).parents[1]
+    folders = ("compiler", "spirv", "reports", "backends/*/*")
     for path in [
-        *sorted(Path(__file__).parent.rglob("*.py")),
-        *sorted(Path(__file__).parent.with_name("spirv").glob("*.py")),
-        *sorted(Path(__file__).parents[1].glob("backends/cuda/nvvm/*.py")),
+        *(path for folder in folders for path in sorted(package.glob(f"{folder}/**/*.py"))),
         *sorted(DEVICE_HEADERS.rglob("*.h*")),
     ]:
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
 
-def _in_worker(function: Callable[..., T], *arguments: object) -> T:
+def _call(worker: Worker, function: Callable[..., T], *arguments: object) -> T:
     seconds, mebibytes = limit("SYCL_WIDGETS_COMPILE_SECONDS"), limit("SYCL_WIDGETS_COMPILE_MIB")
     try:
-        return _worker.call(function, *arguments, seconds=seconds, memory=mebibytes * 2**20)
+        return worker.call(function, *arguments, seconds=seconds, memory=mebibytes * 2**20)
     except WorkerLost as lost:
         message = {
             "time": f"the compiler was stopped at its limit of {seconds:g} s. Look for endless "

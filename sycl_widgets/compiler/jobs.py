@@ -2,39 +2,36 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from sycl_widgets import hardware
 from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.driver_log import explain
 from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes
-from sycl_widgets.compiler.signature import Build
-from sycl_widgets.compiler.source import SEARCH_VARIABLES, Source, Variant
+from sycl_widgets.compiler.packing import Pins
+from sycl_widgets.compiler.signature import Build, Guarded, Image
+from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import CompileError, SyclError
 
 _opened: dict[str, threading.Thread] = {}
 
 
-def compile_source(
-    source: Source, target: Target, variant: Variant | None, device_id: str | None
-) -> Build:
+def compile_source(source: Source, variant: Variant | None, device_id: str | None) -> Build:
     if device_id is not None and device_id not in _opened:
         # The driver is needed next, and takes as long to start as the front end takes to run.
         _opened[device_id] = threading.Thread(target=_open, args=(device_id,), daemon=True)
         _opened[device_id].start()
-    for variable in SEARCH_VARIABLES:
-        os.environ.pop(variable, None)  # the source's options stand for it
     if source.lang == "sycl":
         from sycl_widgets.compiler.sycl_cpp import compile_sycl
 
-        return compile_sycl(source, target, variant)
+        return compile_sycl(source, variant)
     built = _compile_other(source)
-    names = ", ".join(kernel.name for image in built.images for kernel in image.kernels)
-    language = "SPIR-V" if source.lang == "spirv" else "OpenCL C"
     if variant and variant.sharded:
+        names = ", ".join(kernel.name for image in built.images for kernel in image.kernels)
+        language = "SPIR-V" if source.lang == "spirv" else "OpenCL C"
         raise CompileError(
             f"{names}: {language} cannot be built for sharded arrays. Compile the SYCL source."
         )
@@ -43,30 +40,49 @@ def compile_source(
 
 def _compile_other(source: Source) -> Build:
     from sycl_widgets.compiler.opencl_c import compile_opencl
-    from sycl_widgets.compiler.spirv import load_spirv
+    from sycl_widgets.compiler.spirv.loading import load_spirv
 
     if isinstance(source.text, bytes):
-        return load_spirv(source.text, source.name)
+        return load_spirv(source.text, source.name, {})
     return compile_opencl(source)
 
 
-def translate(code: bytes, device_id: str) -> bytes:
+def machine_code(image: Image, device_id: str, checked: bool, pins: Pins) -> Guarded:
+    device = hardware.Device(device_id)
+    guarded = _guard(image, device.handle.target, checked, pins)
     try:
-        device = hardware.Device(device_id)
         with without_faulty_passes(device):
-            return device.handle.translate(code)
+            return replace(guarded, code=device.handle.translate(guarded.code))
     except SyclError as error:
         cause = explain(str(error))
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None
 
 
-def converted(code: bytes, convert: Callable[[bytes], bytes]) -> bytes:
+def portable_file(image: Image, source: Source) -> bytes:
+    from sycl_widgets.compiler.spirv.label import labelled
+
+    return labelled(image, source)
+
+
+def file_for(
+    image: Image, target: Target, checked: bool, convert: Callable[[bytes], bytes]
+) -> bytes:
+    code = _guard(image, target, checked, Pins()).code
     try:
         return convert(code)
     except CompileError as error:
         raise CompileError(f"this cannot be built for that target: {explain(str(error))}") from None
 
 
+def _guard(image: Image, target: Target, checked: bool, pins: Pins) -> Guarded:
+    from sycl_widgets.compiler.guards.guarding import guard
+    from sycl_widgets.compiler.spirv.loading import refusing_damage
+
+    with refusing_damage(f"the SPIR-V of {', '.join(kernel.name for kernel in image.kernels)}"):
+        return guard(image, target, pins, checked=checked)
+
+
 def _open(device_id: str) -> None:
     with suppress(SyclError):
         hardware.Device(device_id)
+    import sycl_widgets.compiler.guards.guarding  # noqa: F401

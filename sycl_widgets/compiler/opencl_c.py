@@ -11,7 +11,7 @@ from sycl_widgets.compiler.intel import opencl_front_end
 from sycl_widgets.compiler.intel.file_watch import watching
 from sycl_widgets.compiler.signature import Build
 from sycl_widgets.compiler.source import Source
-from sycl_widgets.compiler.spirv import load_spirv
+from sycl_widgets.compiler.spirv.loading import load_spirv
 from sycl_widgets.errors import CompileError
 
 _SYNONYMS = {"-ffast-math": "-cl-fast-relaxed-math"}
@@ -57,5 +57,5 @@ def compile_opencl(source: Source) -> Build:
     said = render(diagnostics, files)
     if code is None or errors(diagnostics):
         raise CompileError(said if errors(diagnostics) else " ".join(log.split())[-2000:])
-    built = load_spirv(code, source.name)
+    built = load_spirv(code, source.name, {path: file.text for path, file in files.items()})
     return replace(built, warnings="\n".join(filter(None, [said, built.warnings])), inputs=inputs)

@@ -37,6 +37,7 @@ _NEEDS = [
         r"\w+_ptr|address_space_cast": "sycl/multi_ptr.hpp sycl/pointers.hpp",
         r"this_work_item": "sycl/ext/oneapi/free_function_queries.hpp",
         r"SYCL_EXT_ONEAPI_FUNCTION_PROPERTY": "sycl/ext/oneapi/free_function_kernel_properties.hpp",
+        r"group_local_memory\w*": "sycl/multi_ptr.hpp sycl/ext/oneapi/group_local_memory.hpp new",
         r"work_group_static": "sycl/ext/oneapi/work_group_static.hpp",
         r"work_group_memory": "sycl/ext/oneapi/experimental/work_group_memory.hpp",
         r"local_accessor": "sycl/accessor.hpp",
@@ -46,11 +47,14 @@ _NEEDS = [
 _OPENS_SYCL = re.compile(r"\busing\s+namespace\s+(?:\w*::)?sycl\s*;")
 _USING_SYCL = "using namespace sycl"
 
+_WITH_SHARED_STATE = [
+    f"{name}("
+    for name in ["rand", "srand", "random", "srandom", "drand48", "lrand48", "mrand48", "srand48"]
+]
 # These redefine names, so they come after every header that might use those names.
 _REPLACEMENTS = {
-    "group_local_memory": "sw/intel/group_local_memory.hpp",
-    "group_local_memory_for_overwrite": "sw/intel/group_local_memory.hpp",
     "printf": "sw/print.hpp",
+    **dict.fromkeys(_WITH_SHARED_STATE, "sw/shared_state.hpp"),
 }
 
 

@@ -6,11 +6,16 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sycl_widgets.compiler.inputs import Inputs
+from sycl_widgets.reports.legend import Legend
 
 # A type as src_native/device/sw/describe.hpp spells it: a NumPy code such as "f4",
 # {"row": type} or {"members": [[name, offset, type], ...]}, both with a "size" and an "align",
 # or None where it is unknown, as behind void*.
 Element = Any
+
+
+def size_of(element: Element) -> int:
+    return int(element[1:] if isinstance(element, str) else element["size"])
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,8 @@ class Signature:
     group_size: tuple[int, ...] = ()  # the one it requires, in the order of its range
     sub_group_size: int = 0
     narrow: bool = False  # whether it counts on a range that fits an int
-    prints: bool = False  # whether, having no wrapper, it takes the report as a last argument
+    sharded: bool = False  # whether its views hold only some of their rows
+    format_1: bool = False  # from a file whose kernels check their views and report by themselves
 
 
 @dataclass(frozen=True)
@@ -55,3 +61,12 @@ class Build:
     templates: tuple[tuple[str, str], ...] = ()  # name and declaration; built on demand
     warnings: str = ""
     inputs: Inputs = field(default_factory=Inputs)
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """An image's kernels for one kind of device: as SPIR-V, and then as its driver made them."""
+
+    code: bytes
+    legends: tuple[Legend, ...]
+    has_state: bool  # whether they have variables that last from one launch to the next

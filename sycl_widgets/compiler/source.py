@@ -40,7 +40,6 @@ class Variant:
     name: str  # with its template arguments, if it has any
     local_arguments: tuple[int, ...] = ()
     sharded: bool = False
-    wide: bool = False  # for a range that does not fit an int
 
 
 def make_source(
@@ -57,7 +56,7 @@ def make_source(
         raise TypeError(f"the source must be text, or bytes of SPIR-V, not {type(text).__name__}")
     _refuse_if_large(len(text), name)
     if isinstance(text, bytes):
-        return Source(text, "spirv", name)
+        return Source(text, "spirv", name, checked=checked)
     if lang.strip().lower() not in LANGUAGES:
         raise ValueError(f"lang is 'sycl' or 'opencl', not {lang!r}")
     if "\0" in text:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import Declaration
 from sycl_widgets.compiler.diagnostics import Diagnostic, errors, in_users_terms, parse_log, render
@@ -14,7 +13,7 @@ from sycl_widgets.compiler.discovery import Discovery
 from sycl_widgets.compiler.intel.jit_images import JitImage
 from sycl_widgets.compiler.signature import Build, Image
 from sycl_widgets.compiler.source import Source, Variant
-from sycl_widgets.compiler.spirv import labelled
+from sycl_widgets.compiler.spirv.loading import from_sycl_compiler
 from sycl_widgets.compiler.unit import Unit
 from sycl_widgets.errors import CompileError
 
@@ -28,8 +27,8 @@ _MISPLACED = (
 )
 
 
-def compile_sycl(source: Source, target: Target, variant: Variant | None) -> Build:
-    unit = Unit(source, target, variant)
+def compile_sycl(source: Source, variant: Variant | None) -> Build:
+    unit = Unit(source, variant)
     found = Discovery(unit)
     diagnostics, raw_images = _compile(unit, found)
     kernels = found.kernels
@@ -41,9 +40,10 @@ def compile_sycl(source: Source, target: Target, variant: Variant | None) -> Bui
             "  SYCL_KERNEL void twice(sycl::id<1> i, sw::view<float> x) { x[i] *= 2; }"
             + (f"\n{_MISPLACED}" if found.lost_marks > 0 else "")
         )
-    images = [_image(raw, kernels, variant, unit.narrow) for raw in raw_images]
+    texts = {path: file.text for path, file in unit.files.items()}
+    images = [_image(raw, kernels, variant, texts) for raw in raw_images]
     return Build(
-        tuple(labelled(image) for image in images if image.kernels),
+        tuple(i for i in images if i.kernels),
         tuple((kernel.name, kernel.text) for kernel in kernels if kernel.template),
         render(diagnostics, unit.files),
         unit.inputs,
@@ -92,7 +92,7 @@ def _may_lack_headers(unit: Unit, found: Sequence[Diagnostic]) -> bool:
 
 
 def _image(
-    raw: JitImage, kernels: Sequence[Declaration], variant: Variant | None, narrow: bool
+    raw: JitImage, kernels: Sequence[Declaration], variant: Variant | None, texts: Mapping[str, str]
 ) -> Image:
     for symbol in raw.globals_without_storage:
         raise CompileError(
@@ -101,9 +101,9 @@ def _image(
         )
     signatures = (wrapper.read_signature(symbol, kernels, variant) for symbol in raw.symbols)
     return Image(
-        raw.code,
+        from_sycl_compiler(raw.code, texts),
         tuple(
-            replace(s, group_size=raw.group_size, sub_group_size=raw.sub_group_size, narrow=narrow)
+            replace(s, group_size=raw.group_size, sub_group_size=raw.sub_group_size)
             for s in signatures
             if s
         ),

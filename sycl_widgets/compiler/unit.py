@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import PROPERTY
 from sycl_widgets.compiler.diagnostics import user_files
@@ -25,6 +24,13 @@ _OPTIONS = [
     "-fno-strict-return",
     "-ftrivial-auto-var-init=zero",
     "-ftrivial-auto-var-init-max-size=8",
+    "-fno-finite-loops",  # or an endless loop may be compiled to nothing
+    "-fno-sycl-id-queries-fit-in-int",  # the guards say so where it holds
+    "-Werror=division-by-zero",
+    # The optimiser would drop some divisions by zero before the guards see them.
+    *("-Xclang", "-fsanitize=integer-divide-by-zero", "-Xclang", "-fsanitize-minimal-runtime"),
+    *("-Xclang", "-fsanitize-recover=integer-divide-by-zero"),
+    *("-Xclang", "-debug-info-kind=line-tables-only"),
 ]
 _SKIM_PRELUDE = "#include <sw/intel/outline.hpp>\n"
 # Rows of numbers say nothing of kernels, and a large table would take seconds to dump.
@@ -33,10 +39,8 @@ _LARGEST_SKIMMED = 1 << 16  # more than this is a library, which takes long to d
 
 
 class Unit:
-    def __init__(self, source: Source, target: Target, variant: Variant | None) -> None:
-        self.source, self.target, self.variant = source, target, variant
-        # Unless it may take an index to fit an int, a CPU gathers x[int(i)] one number at a time.
-        self.narrow = target.cpu and not (variant and variant.wide)
+    def __init__(self, source: Source, variant: Variant | None) -> None:
+        self.source, self.variant = source, variant
         self.whole = False  # whether all of <sycl/sycl.hpp> is included
         self.inputs = Inputs(source.headers)
         self._read_files()
@@ -47,17 +51,11 @@ class Unit:
     def setup(self) -> tuple[str, list[str]]:
         """The prelude and the options. They follow the words in the files that are known so far."""
         switches = {
-            "SW_CPU": self.target.cpu,
             "SW_CHECKED": self.source.checked,
-            "SW_NARROW": self.narrow,
             "SW_SHARDED": bool(self.variant and self.variant.sharded),
-            "SW_CHANNEL": not self.words.isdisjoint({"assert", "printf"}),
         }
         options = [
             *_OPTIONS,
-            # Without it an endless loop may be compiled to nothing, and a CPU runs on past it.
-            *(["-fno-finite-loops"] if self.target.cpu else []),
-            f"-f{'' if self.narrow else 'no-'}sycl-id-queries-fit-in-int",
             *(f"-D{name}={int(on)}" for name, on in switches.items()),
             f"-isystem{DEVICE_HEADERS}",
             *([] if self.whole else [f"-isystem{DEVICE_HEADERS / 'lean'}"]),

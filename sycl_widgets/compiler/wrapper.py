@@ -108,15 +108,14 @@ def entry_point(kernel: Declaration, number: int, variant: Variant | None) -> st
         function = f"static_cast<{scope}::sw_overload_{number} *>({function})"
     local_bits = sum(1 << position for position in variant.local_arguments) if variant else 0
     entry = f"sw_entry_type_{number}"
+    pack = f"::sw::detail::pack_of<{entry}>"
     return (
         f"{alias} using {entry} = "
         f"::sw::detail::entry_of<{function}, {local_bits}ul, {kernel.dimensions}>; "
-        "template <class, class... sw_types> "
-        f"SW_ENTRY_POINT(::sw::detail::dimensions_of<{entry}>) {' '.join(kernel.attributes)} "
-        f"void sw_entry_{number}(sw_types... sw_passed) "
-        f"{{ {entry}::passed::enter<{entry}>(sw_passed...); }} "
-        f"template ::sw::detail::function_of<{entry}> "
-        f"sw_entry_{number}<::sw::detail::spelling_of<{entry}>>;"
+        f"template <class> SW_ENTRY_POINT(::sw::detail::dimensions_of<{entry}>) "
+        f"{' '.join(kernel.attributes)} void sw_entry_{number}({pack} sw_pack) "
+        f"{{ ::sw::detail::enter<{entry}>(sw_pack); }} "
+        f"template void sw_entry_{number}<::sw::detail::spelling_of<{entry}>>({pack});"
     )
 
 
@@ -150,4 +149,6 @@ def read_signature(
         dimensions=dimensions,
         padded=bool(padded),
         packed=True,
+        narrow=True,
+        sharded=bool(variant and variant.sharded),
     )

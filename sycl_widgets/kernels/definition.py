@@ -52,10 +52,11 @@ class Definition:
     ) -> Plan:
         """The build for that device and range, and for the arguments that are in local memory."""
         name, local = self.signature.name, self._made_local(arguments)
-        wide = device.handle.target.cpu and exceeds_int(sizes)
-        is_variant = self.signature.packed and (local or sharded or wide or self.is_instance)
-        variant = Variant(name, local, sharded, wide) if is_variant else None
-        return self.program.plan(device, name, variant)
+        is_variant = self.signature.packed and (local or sharded or self.is_instance)
+        variant = Variant(name, local, sharded) if is_variant else None
+        return self.program.plan(
+            device, name, variant, wide=self.signature.narrow and exceeds_int(sizes)
+        )
 
     def _made_local(self, arguments: Sequence[Any]) -> tuple[int, ...]:
         if not self.signature.packed or Local not in map(type, arguments):

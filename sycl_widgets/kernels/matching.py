@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sycl_widgets.compiler.signature import Element
-from sycl_widgets.compiler.spirv.layouts import size_of
+from sycl_widgets.compiler.signature import Element, size_of
 from sycl_widgets.kernels.elements import BFLOAT16, dtype_of
 
 # Stretches of bytes, each a start and a stop, for each kind of number and misalignment.

@@ -2,31 +2,40 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
+from typing import NamedTuple
 
 from sycl_widgets._native.plan import Plan
 from sycl_widgets._native.queue import Entry
-from sycl_widgets._native.stream import stream_of
-from sycl_widgets.backends.interface import Target
-from sycl_widgets.compiler.build import build, machine_code, portable
+from sycl_widgets._native.stream import Stream, stream_of
+from sycl_widgets.compiler.build import build, machine_code
 from sycl_widgets.compiler.signature import Build, Image, Signature
 from sycl_widgets.compiler.source import Source, Variant
 from sycl_widgets.errors import DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.binding import binders_of
+from sycl_widgets.kernels.hot import PinnedBuilder
+from sycl_widgets.reports.legend import Legend
 from sycl_widgets.selection import active_device
 
 # A CPU keeps private arrays on a thread's stack, and overflowing that ends the process.
-_MOST_PRIVATE_BYTES = 1 << 20
+_MOST_PRIVATE_BYTES_ON_CPU = 1 << 20
+
+
+class _Loaded(NamedTuple):
+    entry: Entry
+    legend: Legend
+    has_state: bool
 
 
 class Program:
     def __init__(self, source: Source, *, force: bool = False) -> None:
         self.source = source
         self._force = force
-        self._builds: dict[tuple[Target, Variant | None], Build] = {}
-        self._entries: dict[tuple[Device, bytes], dict[str, Entry]] = {}
-        self._plans: dict[tuple[Device, str, Variant | None], Plan] = {}
+        self._builds: dict[Variant | None, Build] = {}
+        self._loaded: dict[tuple[Device, bytes, bool], dict[str, _Loaded]] = {}
+        self._plans: dict[tuple[Device, str, Variant | None, bool], Plan] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Program, (self.source,)
@@ -38,60 +47,68 @@ class Program:
         except DeviceNotFoundError:
             device = None
         if device is None or device.unusable_reason:
-            return self._build_for(Target(cpu=True), variant, None)
-        built = self._build(device, variant)
+            return self._build(variant, None)
+        built = self._build(variant, device)
         for image in built.images:
             if not any(_lacking(device, image, kernel) for kernel in image.kernels):
-                machine_code(image, device, force=self._force)
+                machine_code(image, device, self.source.checked, force=self._force)
         return built
 
-    def plan(self, device: Device, name: str, variant: Variant | None) -> Plan:
-        key = (device, name, variant)
+    def plan(self, device: Device, name: str, variant: Variant | None, *, wide: bool) -> Plan:
+        """`wide` is for a range that does not fit an int."""
+        key = (device, name, variant, wide)
         if key not in self._plans:
-            self._plans[key] = self._make_plan(device, name, variant)
+            self._plans[key] = self._make_plan(device, name, variant, wide)
         return self._plans[key]
 
-    def _build(self, device: Device, variant: Variant | None) -> Build:
-        key = (portable(device.handle.target), variant)
-        if key not in self._builds:
-            self._builds[key] = self._build_for(key[0], variant, device)
-        return self._builds[key]
+    def _build(self, variant: Variant | None, device: Device | None) -> Build:
+        if variant not in self._builds:
+            built = build(self.source, variant, device=device, force=self._force)
+            # Later builds, here or wherever this is unpickled, see the headers as this one did.
+            self.source = replace(self.source, headers=built.inputs.headers | self.source.headers)
+            self._builds[variant] = built
+        return self._builds[variant]
 
-    def _build_for(self, target: Target, variant: Variant | None, device: Device | None) -> Build:
-        built = build(self.source, target, variant, device=device, force=self._force)
-        # Later builds, here or wherever this is unpickled, see the headers as this one did.
-        self.source = replace(self.source, headers=built.inputs.headers | self.source.headers)
-        return built
-
-    def _make_plan(self, device: Device, name: str, variant: Variant | None) -> Plan:
+    def _make_plan(self, device: Device, name: str, variant: Variant | None, wide: bool) -> Plan:
         stream = stream_of(device)
         stream.require_ready()
-        images = self._build(device, variant).images
-        found = [(i, kernel) for i in images for kernel in i.kernels if kernel.name == name]
-        if not found:
-            raise KernelError(f"the source has no kernel {name} when compiled for {device.id}.")
-        image, signature = found[0]
-        if variant and variant.sharded and b"sw_unshardable_pointer" in image.code:
+        images = self._build(variant, device).images
+        image, signature = next((i, k) for i in images for k in i.kernels if k.name == name)
+        if signature.sharded and b"sw_unshardable_pointer" in image.code:
             raise KernelError(
                 f"{name} cannot take sharded arrays: it calls data(), and their rows are not "
                 "behind one pointer. Index the view instead."
             )
         if lack := _lacking(device, image, signature):
             raise KernelError(f"{name} cannot run on {device.id} ({device.name}): it needs {lack}.")
-        if (device, image.code) not in self._entries:
-            if stream.drain(0):
-                stream.finish_own()  # lets go of replaced kernels, which take half a MiB each
-            symbols = [kernel.entry for kernel in image.kernels]
-            entries = stream.queue.load(machine_code(image, device), symbols)
-            self._entries[device, image.code] = dict(zip(symbols, entries, strict=True))
-        entry = self._entries[device, image.code][signature.entry]
-        if stream.queue.is_cpu and entry.private_bytes > _MOST_PRIVATE_BYTES:
+        if wide:
+            signature = replace(signature, narrow=False)
+            image = replace(image, kernels=tuple(replace(k, narrow=False) for k in image.kernels))
+        entry, legend, has_state = self._load(stream, image, wide)[name]
+        most_private_bytes = _MOST_PRIVATE_BYTES_ON_CPU if stream.queue.is_cpu else math.inf
+        if entry.private_bytes > most_private_bytes:
             raise KernelError(
                 f"the variables of {name} take {entry.private_bytes:,} bytes, over the limit of "
-                f"{_MOST_PRIVATE_BYTES:,} on a CPU. Pass large scratch space as an array."
+                f"{most_private_bytes:,} on a CPU. Pass large scratch space as an array."
             )
-        is_sharded = bool(variant and variant.sharded)
-        return Plan(stream, entry, signature, binders_of(signature), is_sharded)
+        alone = replace(image, kernels=(signature,))
+        builder = PinnedBuilder(alone, device, self.source.checked, entry, most_private_bytes)
+        # Each build would have the source's global variables to itself.
+        on_hot = None if has_state else builder
+        return Plan(stream, entry, signature, legend, binders_of(signature), on_hot)
+
+    def _load(self, stream: Stream, image: Image, wide: bool) -> dict[str, _Loaded]:
+        key = (stream.device, image.code, wide)
+        if key not in self._loaded:
+            if stream.drain(0):
+                stream.finish_own()  # lets go of replaced kernels, which take half a MiB each
+            built = machine_code(image, stream.device, self.source.checked)
+            entries = stream.queue.load(built.code, [kernel.entry for kernel in image.kernels])
+            self._loaded[key] = {
+                legend.kernel: _Loaded(entry, legend, built.has_state)
+                for entry, legend in zip(entries, built.legends, strict=True)
+            }
+        return self._loaded[key]
 
 
 def _lacking(device: Device, image: Image, kernel: Signature) -> str | None:

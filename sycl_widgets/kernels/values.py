@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sycl_widgets.compiler.signature import Element
-from sycl_widgets.compiler.spirv.layouts import size_of
+from sycl_widgets.compiler.signature import Element, size_of
 from sycl_widgets.kernels.elements import BFLOAT16
 
 # From an element's code to that of `struct`.

@@ -6,6 +6,7 @@ MAGIC = 0x07230203
 
 
 class Op(IntEnum):
+    NOP = 0
     UNDEF = 1
     SOURCE_CONTINUED = 2
     SOURCE = 3
@@ -32,11 +33,15 @@ class Op(IntEnum):
     TYPE_OPAQUE = 31
     TYPE_POINTER = 32
     TYPE_FUNCTION = 33
+    TYPE_EVENT = 34
     TYPE_PIPE = 38
     TYPE_FORWARD_POINTER = 39
     CONSTANT_TRUE = 41
+    CONSTANT_FALSE = 42
     CONSTANT = 43
+    CONSTANT_COMPOSITE = 44
     CONSTANT_SAMPLER = 45
+    CONSTANT_NULL = 46
     SPEC_CONSTANT = 50
     SPEC_CONSTANT_OP = 52
     FUNCTION = 54
@@ -48,30 +53,66 @@ class Op(IntEnum):
     STORE = 62
     COPY_MEMORY = 63
     COPY_MEMORY_SIZED = 64
+    ACCESS_CHAIN = 65
+    IN_BOUNDS_ACCESS_CHAIN = 66
     PTR_ACCESS_CHAIN = 67
+    GENERIC_PTR_MEM_SEMANTICS = 69
+    IN_BOUNDS_PTR_ACCESS_CHAIN = 70
     DECORATE = 71
     MEMBER_DECORATE = 72
     DECORATION_GROUP = 73
     GROUP_DECORATE = 74
     VECTOR_SHUFFLE = 79
+    COMPOSITE_CONSTRUCT = 80
     COMPOSITE_EXTRACT = 81
     COMPOSITE_INSERT = 82
+    COPY_OBJECT = 83
     IMAGE_WRITE = 99
     U_CONVERT = 113
     S_CONVERT = 114
     F_CONVERT = 115
     CONVERT_PTR_TO_U = 117
     CONVERT_U_TO_PTR = 120
+    PTR_CAST_TO_GENERIC = 121
+    GENERIC_CAST_TO_PTR = 122
     GENERIC_CAST_TO_PTR_EXPLICIT = 123
     BITCAST = 124
     I_ADD = 128
+    I_SUB = 130
+    I_MUL = 132
+    U_DIV = 134
+    S_DIV = 135
+    U_MOD = 137
+    S_REM = 138
+    S_MOD = 139
+    ANY = 154
+    LOGICAL_NOT_EQUAL = 165
+    LOGICAL_OR = 166
     LOGICAL_AND = 167
+    LOGICAL_NOT = 168
+    SELECT = 169
+    I_EQUAL = 170
     I_NOT_EQUAL = 171
+    U_GREATER_THAN = 172
+    S_GREATER_THAN = 173
+    U_GREATER_THAN_EQUAL = 174
+    S_GREATER_THAN_EQUAL = 175
+    U_LESS_THAN = 176
+    S_LESS_THAN = 177
     U_LESS_THAN_EQUAL = 178
+    S_LESS_THAN_EQUAL = 179
+    SHIFT_RIGHT_LOGICAL = 194
+    SHIFT_RIGHT_ARITHMETIC = 195
+    SHIFT_LEFT = 196
+    BITWISE_OR = 197
+    BITWISE_XOR = 198
+    BITWISE_AND = 199
     CONTROL_BARRIER = 224
     MEMORY_BARRIER = 225
+    ATOMIC_LOAD = 227
     ATOMIC_STORE = 228
     ATOMIC_I_ADD = 234
+    ATOMIC_XOR = 242
     PHI = 245
     LOOP_MERGE = 246
     SELECTION_MERGE = 247
@@ -84,22 +125,42 @@ class Op(IntEnum):
     UNREACHABLE = 255
     LIFETIME_START = 256
     LIFETIME_STOP = 257
+    GROUP_ASYNC_COPY = 259
     GROUP_WAIT_EVENTS = 260
+    GROUP_ALL = 261
+    GROUP_ANY = 262
+    GROUP_BROADCAST = 263
+    GROUP_U_MIN = 267
+    GROUP_U_MAX = 270
+    GROUP_S_MAX = 271
     NO_LINE = 317
+    ATOMIC_FLAG_TEST_AND_SET = 318
     ATOMIC_FLAG_CLEAR = 319
     MODULE_PROCESSED = 330
     EXECUTION_MODE_ID = 331
     DECORATE_ID = 332
+    PTR_EQUAL = 401
+    PTR_NOT_EQUAL = 402
+    PTR_DIFF = 403
     TYPE_UNTYPED_POINTER = 4417
+    SUB_GROUP_BLOCK_READ = 5575
     SUB_GROUP_BLOCK_WRITE = 5576
+    ATOMIC_F_MIN = 5614
+    ATOMIC_F_MAX = 5615
     ASSUME_TRUE = 5630
+    EXPECT = 5631
     DECORATE_STRING = 5632
     MEMBER_DECORATE_STRING = 5633
     LOOP_CONTROL = 5887
+    ATOMIC_F_ADD = 6035
+    BARRIER_ARRIVE = 6142
+    BARRIER_WAIT = 6143
+    SUB_GROUP_BLOCK_PREFETCH = 6221
 
 
 class Storage(IntEnum):
     CONSTANT = 0
+    INPUT = 1
     LOCAL = 4
     GLOBAL = 5
     PRIVATE = 7
@@ -108,10 +169,37 @@ class Storage(IntEnum):
 
 class Decoration(IntEnum):
     PACKED = 10
+    BUILT_IN = 11
     CONSTANT = 22
     PARAMETER_ATTRIBUTE = 38
     LINKAGE = 41
     ALIGNMENT = 44
+
+
+class BuiltIn(IntEnum):
+    GROUP_COUNT = 24
+    GROUP_SIZE = 25
+    GROUP_ID = 26
+    LOCAL_ID = 27
+    GLOBAL_ID = 28
+    WORK_DIMENSIONS = 30
+    GLOBAL_SIZE = 31
+    ENQUEUED_GROUP_SIZE = 32
+    GLOBAL_OFFSET = 33
+    SUB_GROUP_SIZE = 36
+    SUB_GROUP_MAX_SIZE = 37
+    SUB_GROUP_COUNT = 38
+    ENQUEUED_SUB_GROUP_COUNT = 39
+
+
+class Scope(IntEnum):
+    DEVICE = 1
+    WORK_GROUP = 2
+
+
+class Access(IntEnum):
+    VOLATILE = 1
+    ALIGNED = 2
 
 
 class Attribute(IntEnum):
@@ -126,12 +214,17 @@ class Mode(IntEnum):
 
 
 class Capability(IntEnum):
+    LINKAGE = 5
     FLOAT16_BUFFER = 8
     FLOAT16 = 9
     FLOAT64 = 10
     INT64 = 11
+    GROUPS = 18
+    GENERIC_POINTER = 38
     INT8 = 39
     ATOMIC_FLOAT64_MIN_MAX = 5613
+    EXPECT_ASSUME = 5629
+    LOOP_CONTROLS = 5886
     ATOMIC_FLOAT64_ADD = 6034
 
 
@@ -161,10 +254,14 @@ NO_RESULT = {
     *(Op.ENTRY_POINT, Op.GROUP_DECORATE, Op.FUNCTION_END, Op.LOOP_MERGE, Op.SELECTION_MERGE),
     *(Op.STORE, Op.COPY_MEMORY, Op.COPY_MEMORY_SIZED, Op.IMAGE_WRITE, Op.ATOMIC_STORE),
     *(Op.CONTROL_BARRIER, Op.MEMORY_BARRIER, Op.GROUP_WAIT_EVENTS, Op.ATOMIC_FLAG_CLEAR),
-    *(Op.SUB_GROUP_BLOCK_WRITE, Op.ASSUME_TRUE),
+    *(Op.NOP, Op.ASSUME_TRUE, Op.BARRIER_ARRIVE, Op.BARRIER_WAIT),
+    *(Op.SUB_GROUP_BLOCK_WRITE, Op.SUB_GROUP_BLOCK_PREFETCH),
 }
 
-# The operands that are plain numbers and not ids. To miss one only keeps unused code alive.
+# The reductions and scans over a group, which take a scope and then a literal.
+GROUP_FOLDS = {*range(264, 272), 342, *range(349, 365), *range(6401, 6409)}
+
+# The operands that are plain numbers and not ids.
 LITERALS: dict[int, slice] = {
     **dict.fromkeys(WITHOUT_IDS, slice(0, None)),
     **dict.fromkeys(
@@ -193,10 +290,12 @@ LITERALS: dict[int, slice] = {
     **dict.fromkeys((Op.FUNCTION, Op.VARIABLE, Op.SPEC_CONSTANT_OP), slice(2, 3)),
     Op.TYPE_POINTER: slice(1, 2),
     Op.EXT_INST: slice(3, 4),
-    # The reductions and scans over a group.
-    **dict.fromkeys((*range(264, 272), 342, *range(349, 365)), slice(3, 4)),
+    **dict.fromkeys(GROUP_FOLDS, slice(3, 4)),
+    # The format of an integer dot product, without and with an accumulator.
+    **dict.fromkeys(range(4450, 4453), slice(4, None)),
+    **dict.fromkeys(range(4453, 4456), slice(5, None)),
 }
 
 # Instructions of the set OpenCL.std.
-PRINTF = 184
+PRINTF, PREFETCH = 184, 185
 ENDING_IN_A_LITERAL = {171, 174, 176, 178, 179, 181}  # the vector loads and the rounding stores

@@ -2,7 +2,7 @@
 // mangled name of the kernel's entry point, where sycl_widgets/compiler/signature.py reads it.
 #pragma once
 
-#include <sw/report.hpp>
+#include <sw/requests.hpp>
 #include <sycl/id.hpp>
 
 #include <utility>
@@ -50,9 +50,9 @@ template <class Source, int... I> struct spell<Source, std::integer_sequence<int
   using type = spelled<Source::value.packed(I)...>;
 };
 
-// Entry points come after the user's code, where D, type and function may well be macros.
+// Entry points come after the user's code, where D, type and pack may well be macros.
 template <class Entry> constexpr int dimensions_of = Entry::D ? Entry::D : 1;
-template <class Entry> using function_of = typename Entry::passed::function;
+template <class Entry> using pack_of = typename Entry::pack;
 template <class Entry> using spelling_of = typename spell<Entry>::type;
 
 // The element type of something that is only a row of equal elements.

@@ -2,54 +2,32 @@
 #pragma once
 
 #include <cstdio>
-#include <sw/report.hpp>
+#include <sw/requests.hpp>
 
 namespace sw::detail {
 
-constexpr unsigned longest_text = 4096;
-
-template <class T> constexpr bool is_text = std::is_convertible_v<T, const char *>;
-
-template <class T> unsigned printed_size(T value) {
-  if constexpr (is_text<T>) return 2 + length(value, longest_text);
-  else return 1 + sizeof(word);
+template <class T> SW_INLINE auto printable(T value) {
+  if constexpr (std::is_convertible_v<T, const char *>) return static_cast<const char *>(value);
+  else if constexpr (std::is_same_v<T, double>) return value;
+  else if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) return long(value);
+  else if constexpr (std::is_integral_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>) return word(value);
+  // sycl::id<1> and sycl::item<1>
+  else if constexpr (std::is_convertible_v<T, word> && sizeof(T) >= sizeof(word)) return word(value);
+  // Not widened, so that printing a float needs no fp64.
+  else return static_cast<float>(value);
 }
 
-// Each value is a letter from Python's struct module, then its bytes.
-template <class T> SW_GLOBAL char *put_value(SW_GLOBAL char *to, T value) {
-  if constexpr (is_text<T>) {
-    *to++ = 's';
-    return put_text(to, value, longest_text);
-  } else {
-    word bits;
-    if constexpr (std::is_same_v<T, double>) {
-      *to++ = 'd', bits = __builtin_bit_cast(word, value);
-    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>) {
-      *to++ = std::is_signed_v<T> ? 'q' : 'Q', bits = word(value);
-    } else if constexpr (std::is_convertible_v<T, word> && sizeof(T) >= sizeof(word)) {
-      *to++ = 'Q', bits = value;  // sycl::id<1> and sycl::item<1>
-    } else {
-      // Not widened, so that printing a float needs no fp64.
-      *to++ = 'f', bits = __builtin_bit_cast(unsigned, static_cast<float>(value));
-    }
-    for (unsigned i = 0; i < sizeof(word); ++i) *to++ = char(bits >> 8 * i);
-    return to;
-  }
+template <class T>
+constexpr int letter = std::is_pointer_v<T> ? 's' : std::is_signed_v<T> ? 'q' : 'Q';
+
+template <class... Values> SW_INLINE int print(Values... values) {
+  return sw_print(letter<Values>..., values...);
 }
 
 }  // namespace sw::detail
 
-template <class... Values> int sw_printf(const char *format, Values... values) {
-  using namespace sw::detail;
-  SW_GLOBAL report *to = channel.to;
-  if (peek(&to->printing) > report::printed_size) return -1;
-  const unsigned size = (printed_size(format) + ... + printed_size(values)) + 1;
-  const unsigned start = add(&to->printing, size);
-  if (start + size > report::printed_size) return -1;
-  SW_GLOBAL char *next = put_value(to->printed + start, format);
-  ((next = put_value(next, values)), ...);
-  *next = '.';
-  return 0;
+template <class... Values> SW_INLINE int sw_printf(const char *format, Values... values) {
+  return sw::detail::print(format, sw::detail::printable(values)...);
 }
 
 namespace std {

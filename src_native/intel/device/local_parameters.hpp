@@ -15,34 +15,31 @@ template <class, class> class work_group_memory;
 namespace sw::detail {
 
 template <class T, class Properties, bool Local>
-struct parameter<sycl::ext::oneapi::experimental::work_group_memory<T, Properties>, Local>
-    : unchecked {
+struct parameter<sycl::ext::oneapi::experimental::work_group_memory<T, Properties>, Local> {
   using element = std::conditional_t<std::extent_v<T> == 0, std::remove_extent_t<T>, T>;
   using memory = sycl::ext::oneapi::experimental::work_group_memory<T, Properties>;
   static constexpr int size = 1;
-  static constexpr bool local = true;
   static constexpr void describe(text &out) { detail::describe<element>(out, "pointer", 0, true); }
 
-  SW_INLINE memory get(origin from) {
+  static SW_INLINE memory get(origin from) {
     struct {
       size_t bytes;
       SW_LOCAL char *data;
-    } layout{0, from.local_memory + from.words[0]};
+    } layout{0, sw_local_argument(from.position)};
     return copy_bytes<memory>(&layout);
   }
 };
 
 template <class T, int N, bool Local>
-struct parameter<sycl::local_accessor<T, N>, Local> : unchecked {
+struct parameter<sycl::local_accessor<T, N>, Local> {
   static constexpr int size = 1 + N + (SW_SHARDED ? 2 : 0);
-  static constexpr bool local = true;
   static constexpr void describe(text &out) { detail::describe<T>(out, "view", N, true); }
 
-  SW_INLINE auto get(origin from) {
+  static SW_INLINE auto get(origin from) {
     struct {
       size_t range[N], memory_range[N], offset[N];
       SW_LOCAL char *data;
-    } layout{{}, {}, {}, from.local_memory + from.words[0]};
+    } layout{{}, {}, {}, sw_local_argument(from.position)};
     for (int axis = 0; axis < N; ++axis)
       layout.range[axis] = layout.memory_range[axis] = from.words[1 + axis];
     static_assert(sizeof(layout) == sizeof(sycl::local_accessor<T, N>));

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sycl_widgets.compiler.signature import Element
+from sycl_widgets.compiler.signature import Element, size_of
 from sycl_widgets.spirv.binary import Binary
 from sycl_widgets.spirv.codes import Decoration, Op
 
@@ -20,10 +20,6 @@ def number(kind: str, bits: int) -> Element:
     if bits not in (8, 16, 32, 64) or (kind, bits) == ("f", 8):
         raise Unpassable(f"holds a number of {bits} bits")
     return f"{kind}{bits // 8}"
-
-
-def size_of(element: Element) -> int:
-    return int(element[1:] if isinstance(element, str) else element["size"])
 
 
 def alignment_of(element: Element) -> int:

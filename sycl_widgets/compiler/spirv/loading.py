@@ -4,39 +4,62 @@ from __future__ import annotations
 
 import struct
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from sycl_widgets.compiler.signature import Build, Image, Signature
 from sycl_widgets.compiler.spirv import pruning
-from sycl_widgets.compiler.spirv.label import labelled, read_label
+from sycl_widgets.compiler.spirv.host_calls import refuse_host_calls
+from sycl_widgets.compiler.spirv.label import read_label
 from sycl_widgets.compiler.spirv.layouts import Unpassable
-from sycl_widgets.compiler.spirv.printf import redirect_printf
+from sycl_widgets.compiler.spirv.lines import with_own_lines
 from sycl_widgets.compiler.spirv.reflection import Reflection
 from sycl_widgets.compiler.spirv.soundness import require_sound
+from sycl_widgets.compiler.spirv.widening import print_floats_as_they_are
 from sycl_widgets.errors import CompileError
 from sycl_widgets.spirv.binary import Binary, Unreadable, parse
 from sycl_widgets.spirv.codes import Op
 
 _KERNEL_MODEL = 6
 _PHYSICAL_64 = 2
+_MISFITS = (
+    *(LookupError, ValueError, TypeError, ArithmeticError, RecursionError, StopIteration),
+    *(AssertionError, struct.error),
+)
 
 
-def load_spirv(code: bytes, name: str) -> Build:
-    """`name` is what messages call it."""
-    try:
+def load_spirv(code: bytes, name: str, files: Mapping[str, str]) -> Build:
+    """`name` is what messages call it. `files` are its sources, as `with_own_lines` takes them."""
+    with refusing_damage(name):
         module = parse(code)
         ours = read_label(module)
-        return Build((ours,)) if ours else _load_foreign(module)
+        return Build((ours,)) if ours else _load_foreign(module, files)
+
+
+@contextmanager
+def refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
     except Unreadable as flaw:
         raise CompileError(f"{name} {flaw}.") from None
-    except (LookupError, ValueError, TypeError, ArithmeticError, RecursionError, struct.error):
+    except _MISFITS as error:
         raise CompileError(
             f"{name} is damaged or cut short: its instructions do not fit together. "
             "spirv-val can tell where."
-        ) from None
+        ) from error
 
 
-def _load_foreign(module: Binary) -> Build:
+def from_sycl_compiler(code: bytes, files: Mapping[str, str]) -> bytes:
+    return _runnable(with_own_lines(parse(code), files))
+
+
+def _runnable(module: Binary) -> bytes:
+    refuse_host_calls(module)
+    return bytes(module)
+
+
+def _load_foreign(module: Binary, files: Mapping[str, str]) -> Build:
     require_sound(module)
     reflection = Reflection(module)
     kernels: dict[int, Signature] = {}
@@ -56,17 +79,17 @@ def _load_foreign(module: Binary) -> Build:
             "\n".join(f"{flaw}." for flaw in left_out)
             + "\nA kernel takes arrays, numbers, vectors and structs of numbers."
         )
-    module, printing = redirect_printf(pruning.without_debug_info(module))
+    module = print_floats_as_they_are(with_own_lines(module, files))
     images = (
         Image(
-            bytes(pruning.prune(module, group)),
-            tuple(replace(kernels[function], prints=function in printing) for function in group),
+            _runnable(pruning.prune(module, group)),
+            tuple(kernels[function] for function in group),
             pruning.aspects(module, pruning.reach(module, group)),
         )
         for group in _by_needs(module, kernels)
     )
     warnings = "\n".join(f"warning: {flaw}, so that kernel is left out" for flaw in left_out)
-    return Build(tuple(map(labelled, images)), warnings=warnings)
+    return Build(tuple(images), warnings=warnings)
 
 
 def _entry_points(module: Binary) -> list[tuple[int, str]]:

@@ -16,18 +16,6 @@ _REMOVABLE = {
 }
 
 
-def without_debug_info(module: Binary) -> Binary:
-    """It mentions every type and function, and so would keep them all."""
-    sets = module.instruction_sets("DebugInfo", "SPIRV.debug", "NonSemantic.")
-    return module.rewritten(
-        i
-        for i in module
-        if i.op not in (Op.LINE, Op.NO_LINE)
-        and not (i.op == Op.EXT_INST and i.operands[2] in sets)
-        and not (i.op == Op.EXT_INST_IMPORT and i.operands[0] in sets)
-    )
-
-
 def reach(module: Binary, roots: Iterable[int]) -> set[int]:
     """The functions, variables, constants and types that these ids need, themselves included."""
     outer = {i.result: [i] for i in module.head} | module.functions

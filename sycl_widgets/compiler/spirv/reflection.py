@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from sycl_widgets.compiler.signature import Element, Parameter, Signature
+from sycl_widgets.compiler.signature import Element, Parameter, Signature, size_of
 from sycl_widgets.compiler.spirv import layouts, spellings
 from sycl_widgets.compiler.spirv.debug_info import DebugInfo
 from sycl_widgets.compiler.spirv.spellings import Declared
@@ -71,7 +71,7 @@ class Reflection:
             plain = known.element
             if op != Op.TYPE_UNTYPED_POINTER:
                 plain = layouts.element_of(module, details[1] if op == Op.TYPE_POINTER else kind)
-            if known.element and layouts.size_of(known.element) == layouts.size_of(plain):
+            if known.element and size_of(known.element) == size_of(plain):
                 return Parameter("", "value", known.element)
             return Parameter("", "value", plain, signless=True)
         only_read = not attributes.isdisjoint({Attribute.NO_WRITE, Attribute.NO_READ_WRITE})
@@ -107,9 +107,9 @@ def _in_c(element: Element) -> str:
     if not isinstance(element, dict):
         return {"i": "int", "u": "uint", "f": "float", "b": "bool", "v": "void"}[
             (element or "v")[0]
-        ] + (str(8 * layouts.size_of(element)) if element else "")
+        ] + (str(8 * size_of(element)) if element else "")
     if "row" in element:
-        return f"{_in_c(element['row'])}[{element['size'] // layouts.size_of(element['row'])}]"
+        return f"{_in_c(element['row'])}[{element['size'] // size_of(element['row'])}]"
     return f"struct {{{'; '.join(_in_c(member) for *_, member in element['members'])}}}"
 
 

@@ -1,0 +1,77 @@
+"""What passes between the host and one launcher's running kernels: faults, text, and a stop."""
+
+cimport cython
+from libc.string cimport memset
+
+from sycl_widgets._native.launcher cimport Fault
+
+from sycl_widgets import reports
+from sycl_widgets.reports import layout
+
+cdef int FAULTS = layout.FAULTS_AT // 4, PRINTING = layout.PRINTING_AT // 4
+cdef int ALARM = layout.ALARM_AT // 4
+
+
+@cython.final
+cdef class Report:
+    """One launcher has it at a time, until it is collected."""
+
+    def __init__(self, Queue queue):
+        self.queue = queue
+        self.memory = <uint32_t *>queue.allocate_mapped(layout.SIZE)
+        # In the device's own memory, as every work-item looks at it.
+        self.stop_flag = queue.allocate(sizeof(uint32_t)) if self.memory else 0
+        if not self.stop_flag:
+            raise MemoryError("no memory is left to launch kernels with")
+        memset(self.memory, 0, layout.SIZE)
+        self.set_flag(False)
+        self.legends = []  # a kernel names its launch by a position in this
+        self.held = []  # what must outlive the launches
+
+    cdef Py_ssize_t number_for(self, legend, Entry entry, uint64_t launch) except -1:
+        """What a launch of that code calls itself here. The code is kept until it has run."""
+        if not self.legends:
+            self.first_launch, self.last_entry = launch, None
+        if entry is not self.last_entry:
+            self.legends.append(legend)
+            self.held.append(entry)
+            self.last_entry = entry
+        return len(self.legends) - 1
+
+    cdef bint has_fault(self) noexcept:
+        """Also while its kernels run."""
+        return self.memory[FAULTS] or self.memory[ALARM]
+
+    cdef int stop(self, Stop why) except -1:
+        """End its guarded kernels, running or queued. The flag stays set until it is collected."""
+        if self.stopped == RUNNING:
+            self.stopped = why
+            self.set_flag(True)
+        return 0
+
+    cdef int set_flag(self, uint32_t value) except -1:
+        return self.queue.upload(self.stop_flag, <size_t>&value, sizeof(value))
+
+    cdef int collect(self, stream) except -1:
+        """Print what finished launches left here, and hand their fault to their launcher."""
+        if not (self.has_fault() or self.memory[PRINTING] or self.stopped):
+            self.legends.clear()
+            self.held.clear()
+            return 0
+        if self.stopped:
+            self.set_flag(False)
+        # Copied and cleared in one go, before any other thread can launch or collect.
+        cdef Fault fault = Fault()
+        cdef bint is_faulty = self.has_fault() or self.stopped == FOR_AN_INTERRUPT
+        cdef Py_ssize_t used = min(layout.SIZE, layout.PRINTED_AT + self.memory[PRINTING])
+        contents = (<char *>self.memory)[:used]
+        memset(self.memory, 0, used)
+        fault.stream, fault.first_launch = stream, self.first_launch
+        fault.contents, fault.legends = contents[:layout.PRINTED_AT], self.legends
+        fault.was_stopped, self.stopped = self.stopped == FOR_ITS_FAULT, RUNNING
+        held, self.legends, self.held = self.held, [], []
+        if is_faulty:
+            self.launcher.keep(fault)
+        held.clear()
+        reports.show_printed(contents)
+        return 0

@@ -1,0 +1,18 @@
+from collections.abc import Callable
+
+from sycl_widgets._native.queue import Entry
+
+class Pinned:
+    @property
+    def words(self) -> tuple[tuple[int, int], ...]: ...
+    @property
+    def global_size(self) -> tuple[int, ...]: ...
+    @property
+    def local_size(self) -> tuple[int, ...]: ...
+
+class Pinning:
+    builds: list[Pinned]
+    def __init__(
+        self, sizes: dict[int, int], on_hot: Callable[[Pinning, Pinned], object]
+    ) -> None: ...
+    def offer(self, pinned: Pinned, entry: Entry | None, legend: object) -> None: ...

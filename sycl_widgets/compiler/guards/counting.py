@@ -1,0 +1,85 @@
+"""Recognises loops that count towards a fixed bound. A short one need not watch the stop flag."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.spirv.cursor import Cursor
+from sycl_widgets.compiler.spirv.functions import Step
+from sycl_widgets.compiler.spirv.graph import Loop
+from sycl_widgets.spirv.codes import Op
+
+_RELATIONS: dict[int, tuple[str, bool]] = {
+    Op.I_EQUAL: ("==", False),
+    Op.I_NOT_EQUAL: ("!=", False),
+    Op.U_LESS_THAN: ("<", False),
+    Op.U_LESS_THAN_EQUAL: ("<=", False),
+    Op.U_GREATER_THAN: (">", False),
+    Op.U_GREATER_THAN_EQUAL: (">=", False),
+    Op.S_LESS_THAN: ("<", True),
+    Op.S_LESS_THAN_EQUAL: ("<=", True),
+    Op.S_GREATER_THAN: (">", True),
+    Op.S_GREATER_THAN_EQUAL: (">=", True),
+}
+_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_MIRRORED = str.maketrans("<>", "><")
+_LONGEST_STEP = 1 << 14
+
+
+class Counted(NamedTuple):
+    start: int
+    bound: int
+    step: int  # a number; the two above are ids
+    is_signed: bool
+    can_wrap: bool  # whether it can step over a bound that lies at the end of its type
+
+    def may_exceed(self, cursor: Cursor, turns: int) -> int:
+        """The same for every turn, and a constant where the bound is one."""
+        low, high = (self.start, self.bound) if self.step > 0 else (self.bound, self.start)
+        distance = cursor.plus(cursor.compute(Op.I_SUB, high, low), -1)
+        most = cursor.writer.constant(cursor.writer.types[distance], turns * abs(self.step))
+        is_long = cursor.test(Op.U_GREATER_THAN_EQUAL, distance, most)
+        if not self.can_wrap:
+            return is_long
+        pair = (cursor.plus(self.bound, self.step), self.bound)[:: 1 if self.step > 0 else -1]
+        wraps = cursor.test(Op.S_LESS_THAN if self.is_signed else Op.U_LESS_THAN, *pair)
+        return cursor.test(Op.LOGICAL_OR, is_long, wraps)
+
+
+def counted(
+    draft: Draft, loop: Loop, branch: Step, definitions: Mapping[int, tuple[Step, int]]
+) -> Counted | None:
+    """`branch` can leave the loop at each turn. `definitions` has each value's step and block."""
+
+    def inside(value: int) -> Step | None:
+        step, label = definitions.get(value, (None, 0))
+        return step if label in loop.blocks else None
+
+    test = inside(branch.args[0])
+    if test is None or test.op not in _RELATIONS:
+        return None
+    relation, is_signed = _RELATIONS[test.op]
+    if branch.args[1] not in loop.blocks:
+        relation = _OPPOSITE[relation]
+    tested, bound = test.args
+    if inside(bound):
+        tested, bound, relation = bound, tested, relation.translate(_MIRRORED)
+    writer = draft.writer
+    if inside(bound) or writer.types[bound] not in (writer.int, writer.long):
+        return None
+    for phi in draft.function.blocks[loop.header].phis:
+        starts = {value for value, label in phi.incoming() if label not in loop.blocks}
+        nexts = {value for value, label in phi.incoming() if label in loop.blocks}
+        if len(starts) != 1 or len(nexts) != 1 or tested not in (phi.result, *nexts):
+            continue
+        addition = inside(nexts.pop())
+        if addition is None or addition.op != Op.I_ADD or addition.args[0] != phi.result:
+            continue
+        step = writer.number(addition.args[1]) or 0
+        is_towards = relation[0] == "><"[step > 0] or (relation == "!=" and abs(step) == 1)
+        if is_towards and 0 < abs(step) <= _LONGEST_STEP:
+            can_wrap = relation != "!=" and (abs(step) > 1 or relation.endswith("="))
+            return Counted(starts.pop(), bound, step, is_signed, can_wrap)
+    return None

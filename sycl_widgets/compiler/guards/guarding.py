@@ -1,0 +1,94 @@
+"""The order of the guards' passes. Runs in the worker."""
+
+from __future__ import annotations
+
+from sycl_widgets.backends.interface import Target
+from sycl_widgets.compiler.guards import places, requests
+from sycl_widgets.compiler.guards.accesses import Accesses
+from sycl_widgets.compiler.guards.barriers import Meetings
+from sycl_widgets.compiler.guards.divergence import varying_in_vector
+from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.entry import take_pack
+from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.guards.loops import Loops
+from sycl_widgets.compiler.guards.origins import Origins
+from sycl_widgets.compiler.guards.regions import Regions
+from sycl_widgets.compiler.packing import Pins
+from sycl_widgets.compiler.signature import Guarded, Image
+from sycl_widgets.compiler.spirv import pruning
+from sycl_widgets.compiler.spirv.cursor import Cursor
+from sycl_widgets.compiler.spirv.functions import Step
+from sycl_widgets.compiler.spirv.inlining import Inliner
+from sycl_widgets.compiler.spirv.writer import Writer
+from sycl_widgets.spirv.binary import parse
+from sycl_widgets.spirv.codes import Op
+
+_UNKNOWN_ROOM = 2**63
+
+
+def guard(image: Image, target: Target, pins: Pins, *, checked: bool) -> Guarded:
+    """Without `checked`, the kernels only come to take the pack, to print and to assert."""
+    binary = parse(image.code)
+    writer = Writer(binary)
+    inliner = Inliner(writer, keep_assumptions=not checked)
+    functions = {entry.text(2): entry.operands[1] for entry in binary.declared(Op.ENTRY_POINT)}
+    legends = []
+    for signature in image.kernels:
+        draft = Draft(writer, inliner.flatten(functions[signature.entry]), signature, target, pins)
+        regions = take_pack(draft)
+        faults = Faults(draft, regions)
+        places.pin_sizes(draft)
+        last = _guard(draft, regions, faults) if checked else _leave_unguarded(draft, faults)
+        if places.is_strided(draft):
+            places.stride(draft, last)
+        draft.finish()
+        legends.append(faults.legend())
+    kernels = [functions[signature.entry] for signature in image.kernels]
+    pruned = pruning.prune(writer.finish(), kernels)
+    variables = {variable.operands[1] for variable in pruned.declared(Op.VARIABLE)}
+    return Guarded(bytes(pruned), tuple(legends), bool(pruning.shared_state(pruned, variables)))
+
+
+def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
+    requests.settle_switches(draft)
+    origins = Origins(draft, regions)
+    faults.has_ghosts = not draft.target.ends_anywhere
+    varying = varying_in_vector(draft, origins)
+    accesses = Accesses(draft, regions, origins, faults, varying)
+    guarded = accesses.rewrites() | requests.answers(draft, faults, accesses.room, checked=True)
+    meetings = Meetings(draft, faults)
+    are_together = meetings.are_reached_by_all(origins)
+    loops = Loops(draft, faults, meetings.steps if are_together else {}, varying)
+    draft.rewrite(loops.rewrites(only_endless=False) | loops.looks_before_meetings())
+    draft.rewrite(guarded)
+    _begin(draft, faults, loops)
+    if are_together:
+        return faults.finish()
+    meetings.reserve_sites()
+    return meetings.gather(faults.finish())
+
+
+def _leave_unguarded(draft: Draft, faults: Faults) -> Step:
+    """A driver can hang on compiling a loop with no way out, so even here such a one gets one."""
+
+    def room(cursor: Cursor, pointer: int) -> int:
+        address = cursor.value(Op.CONVERT_PTR_TO_U, draft.writer.long, pointer)
+        return cursor.select(cursor.is_zero(address), cursor.u64(0), cursor.u64(_UNKNOWN_ROOM))
+
+    requests.settle_switches(draft)
+    draft.rewrite(Loops(draft, faults, {}, ()).rewrites(only_endless=True))
+    draft.rewrite(requests.answers(draft, faults, room, checked=False))
+    _begin(draft, faults, None)
+    return faults.finish()
+
+
+def _begin(draft: Draft, faults: Faults, loops: Loops | None) -> None:
+    """Write what each work-item does first."""
+    onwards = draft.function.first.end
+    cursor = draft.new_cursor()
+    (body,), onwards.args = onwards.args, [cursor.block.label]
+    faults.begin(cursor)
+    places.tell_limits(draft, cursor)
+    if loops:
+        loops.look_at_start(cursor)
+    cursor.emit(Op.BRANCH, body)

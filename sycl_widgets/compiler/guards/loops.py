@@ -1,0 +1,191 @@
+"""Makes every loop end: for a ghost, and for any work-item once the host sets the stop flag."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+
+from sycl_widgets.compiler.guards.counting import Counted, counted
+from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
+from sycl_widgets.compiler.spirv.functions import Step
+from sycl_widgets.compiler.spirv.graph import Graph, Loop, reached
+from sycl_widgets.spirv.codes import Op
+
+# The turns that a loop may take without a look at the flag, by the levels of loops inside it.
+# Their product is what a work-item can still do after the flag is set.
+_UNWATCHED_TURNS = (1024, 16, 4, 1)
+# Of a counted innermost loop on a GPU, where a look costs more, and no work-item waits its turn.
+_UNWATCHED_TURNS_ON_GPU = 1 << 14
+
+
+class Loops:
+    """`meetings` are the steps that a work-group must take together, with their blocks.
+
+    A CPU takes a group's work-items from one barrier to the next in turn, and then goes where the
+    last of them went. The flag is never cleared under a launch, so the last one has seen it if any
+    has, and it is enough that each looks before a barrier. No such thing is known of Intel's GPUs,
+    where a kernel with barriers is therefore not stopped.
+    """
+
+    def __init__(
+        self, draft: Draft, faults: Faults, meetings: dict[Step, int], varying: Collection[int]
+    ) -> None:
+        self._draft, self._faults, self._varying = draft, faults, varying
+        self._graph = graph = Graph(draft.function)
+        self._meetings = meetings if faults.has_ghosts else {}
+        self._before_meeting = reached(
+            (label for label in self._meetings.values() if label in graph.rank), graph.sources
+        )
+        self._can_stop = draft.target.cpu or not self._meetings
+        self._definitions = {
+            step.result: (step, label)
+            for label, block in draft.function.blocks.items()
+            for step in block.steps
+        }
+
+    def look_at_start(self, cursor: Cursor) -> None:
+        """A launch that is still queued, and the rest of a large one, end here."""
+        if self._can_stop:
+            # A GPU's cache may hold the old flag, which matters only if the launch can be long.
+            is_short = self._draft.signature.narrow and not self._graph.loops
+            self._end_if_stopped(cursor, volatile=not (is_short or self._draft.target.cpu))
+
+    def rewrites(self, *, only_endless: bool) -> dict[Step, Rewrite]:
+        graph, blocks = self._graph, self._draft.function.blocks
+        innermost = {label: loop for loop in graph.loops for label in loop.blocks}
+        found: dict[Step, Rewrite] = {}
+        for loop in graph.loops:
+            is_endless = all(set(graph.targets[label]) <= loop.blocks for label in loop.blocks)
+            if only_endless and not is_endless:
+                continue
+            exits = (
+                label
+                for label in sorted(loop.blocks, key=graph.rank.__getitem__, reverse=True)
+                if innermost[label] is loop and self._is_exit_of_each_turn(loop, label)
+            )
+            way_out = next(exits, 0)
+            count = (
+                counted(self._draft, loop, blocks[way_out].end, self._definitions)
+                if way_out
+                else None
+            )
+            watch = partial(self._watch, loop, self._new_counter(loop), bool(way_out), count)
+            found[blocks[way_out or loop.header].end] = watch
+        return found
+
+    def looks_before_meetings(self) -> dict[Step, Rewrite]:
+        """For where a work-item may have left a loop of its own because of the flag."""
+        has_own_loop = any(
+            loop.header in self._before_meeting and not self._is_shared(loop)
+            for loop in self._graph.loops
+        )
+
+        def look(cursor: Cursor, step: Step) -> None:
+            self._end_if_stopped(cursor, volatile=False)
+            cursor.put(step)
+
+        return dict.fromkeys(self._meetings, look) if has_own_loop and self._can_stop else {}
+
+    def _end_if_stopped(self, cursor: Cursor, *, volatile: bool) -> None:
+        is_stopped = self._faults.stop_flag(cursor, volatile=volatile)
+        cursor.require(cursor.test(Op.LOGICAL_NOT, is_stopped), self._faults.end)
+
+    def _is_exit_of_each_turn(self, loop: Loop, label: int) -> bool:
+        graph = self._graph
+        return (
+            loop.has_one_entry
+            and self._draft.function.blocks[label].end.op == Op.BRANCH_CONDITIONAL
+            and not set(graph.targets[label]) <= loop.blocks
+            and all(graph.dominates(label, latch) for latch in loop.latches)
+        )
+
+    def _is_shared(self, loop: Loop) -> bool:
+        return not loop.blocks.isdisjoint(self._meetings.values())
+
+    def _new_counter(self, loop: Loop) -> int:
+        once, blocks = self._draft.once, self._draft.function.blocks
+        counter = once.variable(self._draft.writer.int)
+        once.store(counter, once.u32(0))
+        if loop.has_one_entry:
+            for label in set(self._graph.sources[loop.header]) - loop.blocks:
+                blocks[label].steps.insert(-1, Step(Op.STORE, 0, 0, [counter, once.u32(0)]))
+        return counter
+
+    def _watch(
+        self,
+        loop: Loop,
+        counter: int,
+        is_exit: bool,
+        count: Counted | None,
+        cursor: Cursor,
+        end: Step,
+    ) -> None:
+        faults, _writer = self._faults, self._draft.writer
+        # To a vectoriser, a jump to the end from inside an `if` would make all outer loops uneven.
+        uses_exit = is_exit and faults.has_ghosts and not self._is_shared(loop)
+        turn = cursor.plus(cursor.load(counter), 1)
+        cursor.store(counter, turn)
+        is_stopped = self._look(cursor, loop, turn, count, ends=not uses_exit)
+        leaves = [is_stopped] if uses_exit else []
+        is_uneven = (
+            not is_exit
+            or end.args[0] in self._varying
+            or (
+                count is None
+                and loop.header not in self._before_meeting
+                and self._depends_on_memory(loop, end.args[0])
+            )
+        )
+        if faults.has_ghosts and is_uneven and not self._is_shared(loop):
+            if uses_exit:
+                leaves.append(cursor.test(Op.LOGICAL_NOT, faults.is_alive(cursor)))
+            elif loop.header not in self._before_meeting:
+                cursor.require(faults.is_alive(cursor), faults.end)
+        for leave in leaves:
+            if end.args[1] in loop.blocks:
+                stays = cursor.test(Op.LOGICAL_NOT, leave)
+                end.args[0] = cursor.test(Op.LOGICAL_AND, end.args[0], stays)
+            else:
+                end.args[0] = cursor.test(Op.LOGICAL_OR, end.args[0], leave)
+        cursor.put(end)
+
+    def _look(
+        self, cursor: Cursor, loop: Loop, turn: int, count: Counted | None, *, ends: bool
+    ) -> int:
+        """Every so many turns. Returns whether the flag was seen, unless that `ends` the item."""
+        faults, is_cpu = self._faults, self._draft.target.cpu
+        period = _UNWATCHED_TURNS[min(loop.height, len(_UNWATCHED_TURNS) - 1)]
+        is_time = cursor.is_zero(cursor.compute(Op.BITWISE_AND, turn, cursor.u32(period - 1)))
+        if count:
+            most = period if is_cpu or loop.inner else _UNWATCHED_TURNS_ON_GPU
+            is_time = cursor.all_of(count.may_exceed(cursor, most), is_time)
+        never, before = cursor.is_set(cursor.u32(0)), cursor.block.label
+        with cursor.rarely(is_time):
+            is_stopped = never
+            if self._is_shared(loop):
+                faults.report(cursor)
+            elif faults.has_ghosts:
+                faults.raise_alarm(cursor)
+            if self._can_stop:
+                # A CPU's driver would spell out a volatile look for each lane of a vector.
+                is_stopped = faults.stop_flag(cursor, turn * is_cpu, volatile=not is_cpu)
+            if ends:
+                cursor.require(cursor.test(Op.LOGICAL_NOT, is_stopped), faults.end)
+            else:
+                faults.note_stop(cursor, is_stopped)
+            looked = cursor.block.label
+        return cursor.value(Op.PHI, self._draft.writer.bool, never, before, is_stopped, looked)
+
+    def _depends_on_memory(self, loop: Loop, value: int) -> bool:
+        """On what the loop itself reads. A ghost reads zeros, and might never get out."""
+        seen, unread = set(), [value]
+        while unread:
+            step, label = self._definitions.get(unread.pop(), (None, 0))
+            if step and label in loop.blocks and step not in seen:
+                if step.op == Op.LOAD:
+                    return True
+                seen.add(step)
+                unread += step.ids()
+        return False

@@ -1,0 +1,74 @@
+"""Makes pinned builds of hot kernels in the background. No launch waits for one."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sycl_widgets._native.pinning import Pinned, Pinning
+from sycl_widgets._native.queue import Entry
+from sycl_widgets.compiler.build import pinned_machine_code
+from sycl_widgets.compiler.packing import Pins
+from sycl_widgets.compiler.signature import Image
+from sycl_widgets.errors import SyclError
+from sycl_widgets.hardware import Device
+
+_builders: set[threading.Thread] = set()
+# A thread that is inside a driver when the process ends would crash it.
+_loading = threading.Lock()
+_owner = os.getpid()
+atexit.register(lambda: os.getpid() == _owner and _loading.acquire(timeout=5))
+
+
+@dataclass(frozen=True)
+class PinnedBuilder:
+    """A plan's `on_hot`. `image` has just its kernel, and `general` is the build that it has."""
+
+    image: Image
+    device: Device
+    checked: bool
+    general: Entry
+    most_private_bytes: float
+
+    def __call__(self, pinning: Pinning, pinned: Pinned) -> None:
+        builder = threading.Thread(
+            target=self._build, args=(pinning, pinned), name="sycl_widgets pinning", daemon=True
+        )
+        _builders.add(builder)
+        try:
+            builder.start()
+        except RuntimeError:  # the process is ending, or has all the threads that it may
+            _builders.discard(builder)
+
+    def _build(self, pinning: Pinning, pinned: Pinned) -> None:
+        entry = legend = None
+        try:
+            with suppress(SyclError, OSError):  # the general build goes on serving
+                pins = Pins(pinned.words, pinned.global_size, pinned.local_size)
+                built = pinned_machine_code(self.image, self.device, self.checked, pins)
+                with _loading:
+                    (loaded,) = self.device.queue.load(built.code, [self.image.kernels[0].entry])
+                if self._can_stand_in(loaded):
+                    entry, (legend,) = loaded, built.legends
+        finally:
+            pinning.offer(pinned, entry, legend)
+            _builders.discard(threading.current_thread())
+
+    def _can_stand_in(self, entry: Entry) -> bool:
+        """A launch is fitted to the general build's limits."""
+        return (
+            entry.max_group_size >= self.general.max_group_size
+            and entry.fixed_local_bytes <= self.general.fixed_local_bytes
+            and entry.private_bytes <= self.most_private_bytes
+        )
+
+
+def finish_builds() -> bool:
+    """Wait for those that are under way. False if there were none."""
+    builders = list(_builders)
+    for builder in builders:
+        builder.join()
+    return bool(builders)
