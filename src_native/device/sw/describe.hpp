@@ -107,6 +107,11 @@ struct member_lister {
     else list(name, member);
   }
 
+  // A bit-field has no address, which leaves its struct without a list of members.
+  template <class Width, class Value>
+  constexpr void operator()(const char *, const char *, const char *, const char *, Width,
+                            const Value &) {}
+
   template <class T> constexpr void list(const char *name, const T *member) const {
     // This form makes the compiler fold what is no constant expression by the standard.
 #define SW_FOLD(value) (__builtin_constant_p(value) ? (value) : (value))

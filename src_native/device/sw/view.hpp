@@ -70,7 +70,8 @@ public:
     return state.data;
   }
 
-  template <class... Index> SW_INLINE T &operator()(Index... index) const {
+  // Its type is deduced so that an error in it is reported with the line that calls it.
+  template <class... Index> SW_INLINE decltype(auto) operator()(Index... index) const {
     static_assert(sizeof...(Index) == N, "give a sw::view one index for each of its dimensions");
     const size_t position[sizeof...(Index) + N] = {detail::as_index(index)...};
     return at(position, std::make_integer_sequence<int, N>{});

@@ -66,11 +66,7 @@ def _numbers(draft: Draft, cursor: Cursor, letter: str, value: int) -> Iterator[
     elif op != Op.TYPE_FLOAT:
         yield "Q", cursor.value(Op.CONVERT_PTR_TO_U, writer.long, value)
     elif details[0] == 64:
-        definition = writer.declared.get(value)
-        # A constant needs no fp64 of the device this way.
-        is_constant = definition is not None and definition.op == Op.CONSTANT
-        bits = cursor.u64(writer.binary.number(value)) if is_constant else 0
-        yield "d", bits or cursor.value(Op.BITCAST, writer.long, value)
+        yield "d", cursor.value(Op.BITCAST, writer.long, value)
     else:
         single = writer.type(Op.TYPE_FLOAT, 32)
         value = value if kind == single else cursor.value(Op.F_CONVERT, single, value)

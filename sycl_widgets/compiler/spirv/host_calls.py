@@ -11,7 +11,7 @@ from sycl_widgets.spirv.codes import Decoration, Op
 
 _IMPORTED = 1
 # The names of a driver's own functions start with an underscore.
-_C_LIBRARY = re.compile(r"(?!sw_)[a-z]\w*|_[eE]xit|__assert\w*")
+_C_LIBRARY = re.compile(r"(?!sw_)[a-z]\w*|_[eE]xit|__(assert|cxa_)\w*|_Z[nd][wal]\w*")
 
 
 def refuse_host_calls(module: Binary) -> None:

@@ -16,6 +16,9 @@ _DECORATIONS = {
     *(Op.DECORATE, Op.MEMBER_DECORATE, Op.DECORATE_ID, Op.DECORATE_STRING),
     *(Op.MEMBER_DECORATE_STRING, Op.DECORATION_GROUP, Op.GROUP_DECORATE),
 }
+_MAY_POINT = {
+    *(Op.VARIABLE, Op.CONSTANT_COMPOSITE, Op.SPEC_CONSTANT_COMPOSITE, Op.SPEC_CONSTANT_OP),
+}
 _SETTINGS = (Op.EXT_INST_IMPORT, Op.MEMORY_MODEL)
 _EXTENSIONS = {
     Capability.EXPECT_ASSUME: "SPV_KHR_expect_assume",
@@ -153,7 +156,7 @@ class Writer:
             if (value := unread.pop()) not in seen:
                 seen[value] = None
                 instruction = self.declared[value]
-                if instruction.op in (Op.VARIABLE, Op.CONSTANT_COMPOSITE, Op.SPEC_CONSTANT_OP):
+                if instruction.op in _MAY_POINT:
                     unread += (each for each in instruction.ids[2:] if each in self.declared)
         return [value for value in seen if self.declared[value].op == Op.VARIABLE]
 
