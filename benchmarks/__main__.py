@@ -18,6 +18,7 @@ NAMES = [
     "devices",
     "footprint",
     "throughput",
+    "typical",
     "neighbours",
     "explorer",
     "sharding",

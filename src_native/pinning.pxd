@@ -30,7 +30,8 @@ cdef class Pinning:
     cdef Geometry fitted
     cdef bint range_has_varied, is_building
     cdef uint64_t launches
-    cdef double heat, hot, waited
+    cdef public double hot  # the heat, in seconds, at which a build is asked for
+    cdef double heat, waited
 
     cdef Pinned choose(self, uint64_t *words, Geometry *fitted)
     cdef int watch(self, uint64_t *words, Geometry *fitted, double waited) except -1

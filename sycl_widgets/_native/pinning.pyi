@@ -12,6 +12,7 @@ class Pinned:
 
 class Pinning:
     builds: list[Pinned]
+    hot: float
     def __init__(
         self, sizes: dict[int, int], on_hot: Callable[[Pinning, Pinned], object]
     ) -> None: ...

@@ -1,0 +1,137 @@
+"""Kernels as people write them: raw pointers, int indices, and their sizes as arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.dialects import Problem
+
+_random = np.random.default_rng(0)
+
+
+def _floats(*shape: int) -> NDArray[Any]:
+    return _random.random(shape, np.float32)
+
+
+def _zeros(*shape: int, dtype: str = "f4") -> NDArray[Any]:
+    return np.zeros(shape, dtype)
+
+
+def problems(scale: int) -> Iterator[Problem]:
+    """`scale` multiplies each side of a square problem, and so its square any other's length."""
+    yield from _tuned_on(scale, scale * scale)
+
+
+def _tuned_on(side: int, length: int) -> Iterator[Problem]:
+    h, w = 1000 * side, 1200 * side
+    yield Problem(
+        "5 x 5 convolution",
+        """
+        float sum = 0;
+        for (int u = -r; u <= r; ++u)
+            for (int v = -r; v <= r; ++v)
+                sum += image[(Y + r + u) * w + X + r + v] * weights[(u + r) * (2 * r + 1) + v + r];
+        out[Y * (w - 2 * r) + X] = sum;""",
+        {"w": w, "r": 2},
+        {"image": _floats(h, w), "weights": _floats(5, 5)},
+        _zeros(h - 4, w - 4),
+        (h - 4, w - 4),
+    )
+    n = 512 * side
+    yield Problem(
+        "tiled product",
+        """
+        LOCAL(float, left, 256);
+        LOCAL(float, right, 256);
+        float sum = 0;
+        for (int start = 0; start < n; start += 16) {
+            left[LY * 16 + LX] = a[Y * n + start + LX];
+            right[LY * 16 + LX] = b[(start + LY) * n + X];
+            BARRIER;
+            for (int k = 0; k < 16; ++k) sum += left[LY * 16 + k] * right[k * 16 + LX];
+            BARRIER;
+        }
+        out[Y * n + X] = sum;""",
+        {"n": n},
+        {"a": _floats(n, n), "b": _floats(n, n)},
+        _zeros(n, n),
+        (n, n),
+        (16, 16),
+    )
+    n = 4_000_000 * length
+    groups = -(-n // 256)
+    yield Problem(
+        "tree reduction",
+        """
+        LOCAL(float, part, 256);
+        part[LX] = X < n ? x[X] : 0;
+        BARRIER;
+        for (int step = size / 2; step > 0; step /= 2) {
+            if (LX < step) part[LX] += part[LX + step];
+            BARRIER;
+        }
+        if (LX == 0) out[GROUP] = part[0];""",
+        {"n": n, "size": 256},
+        {"x": _floats(n)},
+        _zeros(groups),
+        (groups * 256,),
+        (256,),
+    )
+    n = 300_000 * length
+    yield Problem(
+        "k-means assignment",
+        """
+        float best = 1e30f;
+        int nearest = 0;
+        for (int c = 0; c < k; ++c) {
+            float distance = 0;
+            for (int j = 0; j < d; ++j) {
+                float gap = points[X * d + j] - centres[c * d + j];
+                distance += gap * gap;
+            }
+            if (distance < best) best = distance, nearest = c;
+        }
+        out[X] = nearest;""",
+        {"k": 12, "d": 4},
+        # Whole numbers, so that no tie depends on how a contender rounds.
+        {"points": np.floor(_floats(n, 4) * 100), "centres": np.floor(_floats(12, 4) * 100)},
+        _zeros(n, dtype="i4"),
+        (n,),
+    )
+    n = 200_000 * length
+    starts = np.r_[0, np.cumsum(_random.integers(4, 20, n))].astype("i4")
+    rows = np.repeat(np.arange(n), np.diff(starts))
+    columns = ((rows + _random.integers(-2000, 2000, rows.size)) % n).astype("i4")
+    yield Problem(
+        "sparse product",
+        """
+        float sum = 0;
+        for (int j = starts[X]; j < starts[X + 1]; ++j) sum += values[j] * x[columns[j]];
+        out[X] = sum;""",
+        {},
+        {"starts": starts, "columns": columns, "values": _floats(rows.size), "x": _floats(n)},
+        _zeros(n),
+        (n,),
+        indices_from_data=True,
+    )
+    n = 2_000_000 * length
+    yield Problem(
+        "histogram",
+        """
+        LOCAL(int, counts, 256);
+        counts[LX] = 0;
+        BARRIER;
+        for (int j = X; j < n; j += stride) ATOMIC_ADD(counts[(int)(x[j] * bins)], 1);
+        BARRIER;
+        if (LX < bins) out[GROUP * bins + LX] = counts[LX];""",
+        {"n": n, "stride": 256 * 64 * length, "bins": 200},
+        {"x": _floats(n) * np.float32(0.999)},
+        _zeros(64 * length, 200, dtype="i4"),
+        (256 * 64 * length,),
+        (256,),
+        indices_from_data=True,
+    )
