@@ -40,11 +40,13 @@ def compile_file(arguments: argparse.Namespace) -> None:
     from dataclasses import replace
 
     from sycl_widgets.compiler.build import build, file_of
-    from sycl_widgets.compiler.source import read_source
+    from sycl_widgets.compiler.source import for_any_range, read_source
 
     source = read_source(arguments.file, **source_keywords(arguments))
     built = build(source, force=arguments.force)
-    source = replace(source, headers=built.inputs.headers)
+    if arguments.output is not None:
+        source = for_any_range(replace(source, headers=built.inputs.headers))
+        built = build(source, force=arguments.force)
     if built.warnings:
         print(built.warnings, file=sys.stderr)
     for number, image in enumerate(built.images, 1):

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sycl_widgets.compiler.inputs import Headers
@@ -14,6 +14,7 @@ from sycl_widgets.errors import CompileError
 
 LANGUAGES = ("sycl", "opencl")
 LARGEST_SOURCE = 8 << 20
+ANY_RANGE = "-fno-sycl-id-queries-fit-in-int"
 
 _FOLDER_FLAGS = ("-I", "-iquote", "-isystem", "-idirafter", "--embed-dir=")
 _FILE_FLAGS = ("-include", "-imacros")
@@ -80,6 +81,13 @@ def make_source(
         if (folders := os.environ.get(variable)) and (lang == "sycl" or flag == "-I"):
             flags += [f"{flag}{Path(folder).resolve()}" for folder in folders.split(os.pathsep)]
     return Source(text, lang, name, tuple(flags), checked)
+
+
+def for_any_range(source: Source) -> Source:
+    """As SYCL is compiled otherwise, it counts on a range that fits an int."""
+    return (
+        replace(source, options=(*source.options, ANY_RANGE)) if source.lang == "sycl" else source
+    )
 
 
 def folders_in(options: Iterable[str]) -> list[str]:

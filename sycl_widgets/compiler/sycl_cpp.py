@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sycl_widgets.compiler import wrapper
@@ -12,7 +12,7 @@ from sycl_widgets.compiler.diagnostics import Diagnostic, errors, in_users_terms
 from sycl_widgets.compiler.discovery import Discovery
 from sycl_widgets.compiler.intel.jit_images import JitImage
 from sycl_widgets.compiler.signature import Build, Image
-from sycl_widgets.compiler.source import Source, Variant
+from sycl_widgets.compiler.source import ANY_RANGE, Source, Variant
 from sycl_widgets.compiler.spirv.loading import from_sycl_compiler
 from sycl_widgets.compiler.unit import Unit
 from sycl_widgets.errors import CompileError
@@ -40,8 +40,7 @@ def compile_sycl(source: Source, variant: Variant | None) -> Build:
             "  SYCL_KERNEL void twice(sycl::id<1> i, sw::view<float> x) { x[i] *= 2; }"
             + (f"\n{_MISPLACED}" if found.lost_marks > 0 else "")
         )
-    texts = {path: file.text for path, file in unit.files.items()}
-    images = [_image(raw, kernels, variant, texts) for raw in raw_images]
+    images = [_image(raw, kernels, unit) for raw in raw_images]
     return Build(
         tuple(i for i in images if i.kernels),
         tuple((kernel.name, kernel.text) for kernel in kernels if kernel.template),
@@ -91,19 +90,18 @@ def _may_lack_headers(unit: Unit, found: Sequence[Diagnostic]) -> bool:
     return not _NO_HEADER_CURES.match(found[0].message)
 
 
-def _image(
-    raw: JitImage, kernels: Sequence[Declaration], variant: Variant | None, texts: Mapping[str, str]
-) -> Image:
+def _image(raw: JitImage, kernels: Sequence[Declaration], unit: Unit) -> Image:
     for symbol in raw.globals_without_storage:
         raise CompileError(
             f"the device_global {symbol} needs a host program to allocate it. Give it the "
             "device_image_scope property, or pass an array."
         )
-    signatures = (wrapper.read_signature(symbol, kernels, variant) for symbol in raw.symbols)
+    signatures = (wrapper.read_signature(symbol, kernels, unit.variant) for symbol in raw.symbols)
+    narrow = ANY_RANGE not in unit.source.options
     return Image(
-        from_sycl_compiler(raw.code, texts),
+        from_sycl_compiler(raw.code, {path: file.text for path, file in unit.files.items()}),
         tuple(
-            replace(s, group_size=raw.group_size, sub_group_size=raw.sub_group_size)
+            replace(s, group_size=raw.group_size, sub_group_size=raw.sub_group_size, narrow=narrow)
             for s in signatures
             if s
         ),

@@ -25,7 +25,8 @@ _OPTIONS = [
     "-ftrivial-auto-var-init=zero",
     "-ftrivial-auto-var-init-max-size=8",
     "-fno-finite-loops",  # or an endless loop may be compiled to nothing
-    "-fno-sycl-id-queries-fit-in-int",  # the guards say so where it holds
+    # Unless it may take an index to fit an int, a CPU gathers x[int(i)] one number at a time.
+    "-fsycl-id-queries-fit-in-int",
     "-Werror=division-by-zero",
     # The optimiser would drop some divisions by zero before the guards see them.
     *("-Xclang", "-fsanitize=integer-divide-by-zero", "-Xclang", "-fsanitize-minimal-runtime"),

@@ -149,6 +149,5 @@ def read_signature(
         dimensions=dimensions,
         padded=bool(padded),
         packed=True,
-        narrow=True,
         sharded=bool(variant and variant.sharded),
     )

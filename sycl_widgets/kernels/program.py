@@ -11,7 +11,7 @@ from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import Stream, stream_of
 from sycl_widgets.compiler.build import build, machine_code
 from sycl_widgets.compiler.signature import Build, Image, Signature
-from sycl_widgets.compiler.source import Source, Variant
+from sycl_widgets.compiler.source import Source, Variant, for_any_range
 from sycl_widgets.errors import DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.binding import binders_of
@@ -33,8 +33,8 @@ class Program:
     def __init__(self, source: Source, *, force: bool = False) -> None:
         self.source = source
         self._force = force
-        self._builds: dict[Variant | None, Build] = {}
-        self._loaded: dict[tuple[Device, bytes, bool], dict[str, _Loaded]] = {}
+        self._builds: dict[tuple[Variant | None, bool], Build] = {}
+        self._loaded: dict[tuple[Device, bytes], dict[str, _Loaded]] = {}
         self._plans: dict[tuple[Device, str, Variant | None, bool], Plan] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -61,18 +61,19 @@ class Program:
             self._plans[key] = self._make_plan(device, name, variant, wide)
         return self._plans[key]
 
-    def _build(self, variant: Variant | None, device: Device | None) -> Build:
-        if variant not in self._builds:
-            built = build(self.source, variant, device=device, force=self._force)
+    def _build(self, variant: Variant | None, device: Device | None, wide: bool = False) -> Build:
+        if (variant, wide) not in self._builds:
+            source = for_any_range(self.source) if wide else self.source
+            built = build(source, variant, device=device, force=self._force)
             # Later builds, here or wherever this is unpickled, see the headers as this one did.
             self.source = replace(self.source, headers=built.inputs.headers | self.source.headers)
-            self._builds[variant] = built
-        return self._builds[variant]
+            self._builds[variant, wide] = built
+        return self._builds[variant, wide]
 
     def _make_plan(self, device: Device, name: str, variant: Variant | None, wide: bool) -> Plan:
         stream = stream_of(device)
         stream.require_ready()
-        images = self._build(variant, device).images
+        images = self._build(variant, device, wide).images
         image, signature = next((i, k) for i in images for k in i.kernels if k.name == name)
         if signature.sharded and b"sw_unshardable_pointer" in image.code:
             raise KernelError(
@@ -81,10 +82,7 @@ class Program:
             )
         if lack := _lacking(device, image, signature):
             raise KernelError(f"{name} cannot run on {device.id} ({device.name}): it needs {lack}.")
-        if wide:
-            signature = replace(signature, narrow=False)
-            image = replace(image, kernels=tuple(replace(k, narrow=False) for k in image.kernels))
-        entry, legend, has_state = self._load(stream, image, wide)[name]
+        entry, legend, has_state = self._load(stream, image)[name]
         most_private_bytes = _MOST_PRIVATE_BYTES_ON_CPU if stream.queue.is_cpu else math.inf
         if entry.private_bytes > most_private_bytes:
             raise KernelError(
@@ -97,8 +95,8 @@ class Program:
         on_hot = None if has_state else builder
         return Plan(stream, entry, signature, legend, binders_of(signature), on_hot)
 
-    def _load(self, stream: Stream, image: Image, wide: bool) -> dict[str, _Loaded]:
-        key = (stream.device, image.code, wide)
+    def _load(self, stream: Stream, image: Image) -> dict[str, _Loaded]:
+        key = (stream.device, image.code)
         if key not in self._loaded:
             if stream.drain(0):
                 stream.finish_own()  # lets go of replaced kernels, which take half a MiB each

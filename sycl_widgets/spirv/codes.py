@@ -172,9 +172,11 @@ class Decoration(IntEnum):
     PACKED = 10
     BUILT_IN = 11
     CONSTANT = 22
+    SATURATED = 28
     PARAMETER_ATTRIBUTE = 38
     LINKAGE = 41
     ALIGNMENT = 44
+    NO_SIGNED_WRAP = 4469
 
 
 class BuiltIn(IntEnum):

@@ -107,11 +107,11 @@ def test_the_command_line_fills_shows_and_clears_it(folder, tmp_path, capsys):
     (tmp_path / "k.cpp").write_text(SOURCE)
     assert main(["compile", "k.cpp", "--target", "spirv", "-DVALUE=1", "-o", "k.spv"]) == 0
     assert (tmp_path / "k.spv").read_bytes().startswith(b"\x03\x02\x23\x07")
-    assert len(cache.entries()) == 1
+    assert len(cache.entries()) == 2
     value()
     (folder / "unrelated").touch()
     main(["cache"])
-    assert f"k -> k.spv\n{folder}: 2 entries" in capsys.readouterr().out
+    assert f"k -> k.spv\n{folder}: 3 entries" in capsys.readouterr().out
     main(["cache", "--clear"])
     assert [path.name for path in folder.iterdir()] == ["unrelated"]
     assert main(["compile", "k.cpp"]) == 1

@@ -89,7 +89,7 @@ struct entry<Function, Locals, Index, IndexAt, std::index_sequence<I...>, Types.
   static SW_INLINE void call_in_range(const pack &p, std::integer_sequence<int, Axis...>) {
     const word first = SW_SHARDED ? p.words[first_row_at] : 0;
     call(p, kind::make(sycl::range<D>(p.words[range_at + Axis]...),
-                       sycl::id<D>((global_id<D>(Axis) + (Axis ? 0 : first))...)));
+                       sycl::id<D>(as_narrow_as_built(global_id<D>(Axis) + (Axis ? 0 : first))...)));
   }
 
   static SW_INLINE void run(const pack &p) {

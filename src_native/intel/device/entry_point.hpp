@@ -24,6 +24,14 @@ namespace sw::detail {
 template <int D> SW_INLINE size_t global_id(int axis) {
   return __spirv_BuiltInGlobalInvocationId(D - 1 - axis);
 }
+
+SW_INLINE size_t as_narrow_as_built(size_t index) {
+#if __SYCL_ID_QUERIES_FIT_IN_INT__
+  __builtin_assume(index <= __INT_MAX__);
+#endif
+  return index;
+}
+
 template <int D> SW_INLINE auto make_item(sycl::range<D> range, sycl::id<D> id) {
   return sycl::detail::Builder::createItem<D, false>(range, id);
 }

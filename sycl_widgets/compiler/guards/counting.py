@@ -6,25 +6,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.intervals import MIRRORED, OPPOSITE, RELATIONS
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Loop
 from sycl_widgets.spirv.codes import Op
 
-_RELATIONS: dict[int, tuple[str, bool]] = {
-    Op.I_EQUAL: ("==", False),
-    Op.I_NOT_EQUAL: ("!=", False),
-    Op.U_LESS_THAN: ("<", False),
-    Op.U_LESS_THAN_EQUAL: ("<=", False),
-    Op.U_GREATER_THAN: (">", False),
-    Op.U_GREATER_THAN_EQUAL: (">=", False),
-    Op.S_LESS_THAN: ("<", True),
-    Op.S_LESS_THAN_EQUAL: ("<=", True),
-    Op.S_GREATER_THAN: (">", True),
-    Op.S_GREATER_THAN_EQUAL: (">=", True),
-}
-_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-_MIRRORED = str.maketrans("<>", "><")
 _LONGEST_STEP = 1 << 14
 
 
@@ -32,14 +19,18 @@ class Counted(NamedTuple):
     start: int
     bound: int
     step: int  # a number; the two above are ids
+    lead: int  # what is added to the counter before it is tested
     is_signed: bool
     can_wrap: bool  # whether it can step over a bound that lies at the end of its type
 
     def may_exceed(self, cursor: Cursor, turns: int) -> int:
         """The same for every turn, and a constant where the bound is one."""
-        low, high = (self.start, self.bound) if self.step > 0 else (self.bound, self.start)
+        start, kind = self.start, cursor.writer.types[self.bound]
+        if cursor.writer.types[start] != kind:
+            start = cursor.value(Op.U_CONVERT, kind, start)
+        low, high = (start, self.bound) if self.step > 0 else (self.bound, start)
         distance = cursor.plus(cursor.compute(Op.I_SUB, high, low), -1)
-        most = cursor.writer.constant(cursor.writer.types[distance], turns * abs(self.step))
+        most = cursor.writer.constant(kind, turns * abs(self.step))
         is_long = cursor.test(Op.U_GREATER_THAN_EQUAL, distance, most)
         if not self.can_wrap:
             return is_long
@@ -58,17 +49,24 @@ def counted(
         return step if label in loop.blocks else None
 
     test = inside(branch.args[0])
-    if test is None or test.op not in _RELATIONS:
+    if test is None or test.op not in RELATIONS:
         return None
-    relation, is_signed = _RELATIONS[test.op]
+    relation, is_signed = RELATIONS[test.op]
     if branch.args[1] not in loop.blocks:
-        relation = _OPPOSITE[relation]
+        relation = OPPOSITE[relation]
     tested, bound = test.args
     if inside(bound):
-        tested, bound, relation = bound, tested, relation.translate(_MIRRORED)
+        tested, bound, relation = bound, tested, relation.translate(MIRRORED)
     writer = draft.writer
     if inside(bound) or writer.types[bound] not in (writer.int, writer.long):
         return None
+    # A compiler makes a counter 64 bits wide, and goes on testing it as an int.
+    if (
+        (cut := inside(tested))
+        and cut.op == Op.U_CONVERT
+        and writer.types[cut.args[0]] == writer.long
+    ):
+        tested = cut.args[0]
     for phi in draft.function.blocks[loop.header].phis:
         starts = {value for value, label in phi.incoming() if label not in loop.blocks}
         nexts = {value for value, label in phi.incoming() if label in loop.blocks}
@@ -81,5 +79,7 @@ def counted(
         is_towards = relation[0] == "><"[step > 0] or (relation == "!=" and abs(step) == 1)
         if is_towards and 0 < abs(step) <= _LONGEST_STEP:
             can_wrap = relation != "!=" and (abs(step) > 1 or relation.endswith("="))
-            return Counted(starts.pop(), bound, step, is_signed, can_wrap)
+            return Counted(
+                starts.pop(), bound, step, step * (tested != phi.result), is_signed, can_wrap
+            )
     return None

@@ -12,6 +12,7 @@ from sycl_widgets.compiler.guards.entry import take_pack
 from sycl_widgets.compiler.guards.faults import Faults
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
+from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Guarded, Image
@@ -62,10 +63,12 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
     draft.rewrite(loops.rewrites(only_endless=False) | loops.looks_before_meetings())
     draft.rewrite(guarded)
     _begin(draft, faults, loops)
-    if are_together:
-        return faults.finish()
-    meetings.reserve_sites()
-    return meetings.gather(faults.finish())
+    if not are_together:
+        meetings.reserve_sites()
+    last = faults.finish()
+    if draft.pins != Pins():
+        prove(draft, loops.counters)
+    return last if are_together else meetings.gather(last)
 
 
 def _leave_unguarded(draft: Draft, faults: Faults) -> Step:
@@ -76,10 +79,14 @@ def _leave_unguarded(draft: Draft, faults: Faults) -> Step:
         return cursor.select(cursor.is_zero(address), cursor.u64(0), cursor.u64(_UNKNOWN_ROOM))
 
     requests.settle_switches(draft)
-    draft.rewrite(Loops(draft, faults, {}, ()).rewrites(only_endless=True))
+    loops = Loops(draft, faults, {}, ())
+    draft.rewrite(loops.rewrites(only_endless=True))
     draft.rewrite(requests.answers(draft, faults, room, checked=False))
     _begin(draft, faults, None)
-    return faults.finish()
+    last = faults.finish()
+    if draft.pins != Pins():
+        prove(draft, loops.counters)
+    return last
 
 
 def _begin(draft: Draft, faults: Faults, loops: Loops | None) -> None:

@@ -38,6 +38,7 @@ class Loops:
         self._before_meeting = reached(
             (label for label in self._meetings.values() if label in graph.rank), graph.sources
         )
+        self.counters: dict[int, Counted] = {}  # by the value of the test that ends each
         self._can_stop = draft.target.cpu or not self._meetings
         self._definitions = {
             step.result: (step, label)
@@ -58,8 +59,6 @@ class Loops:
         found: dict[Step, Rewrite] = {}
         for loop in graph.loops:
             is_endless = all(set(graph.targets[label]) <= loop.blocks for label in loop.blocks)
-            if only_endless and not is_endless:
-                continue
             exits = (
                 label
                 for label in sorted(loop.blocks, key=graph.rank.__getitem__, reverse=True)
@@ -71,8 +70,11 @@ class Loops:
                 if way_out
                 else None
             )
-            watch = partial(self._watch, loop, self._new_counter(loop), bool(way_out), count)
-            found[blocks[way_out or loop.header].end] = watch
+            if count:
+                self.counters[blocks[way_out].end.args[0]] = count
+            if is_endless or not only_endless:
+                watch = partial(self._watch, loop, self._new_counter(loop), bool(way_out), count)
+                found[blocks[way_out or loop.header].end] = watch
         return found
 
     def looks_before_meetings(self) -> dict[Step, Rewrite]:
@@ -161,7 +163,7 @@ class Loops:
         if count:
             most = period if is_cpu or loop.inner else _UNWATCHED_TURNS_ON_GPU
             is_time = cursor.all_of(count.may_exceed(cursor, most), is_time)
-        never, before = cursor.is_set(cursor.u32(0)), cursor.block.label
+        never, before = cursor.writer.truth(False), cursor.block.label
         with cursor.rarely(is_time):
             is_stopped = never
             if self._is_shared(loop):

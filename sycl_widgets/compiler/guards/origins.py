@@ -208,7 +208,7 @@ class Origins:
         if not has_axes:
             return parts
         if not origin.axes:
-            return [*parts, cursor.is_zero(cursor.u32(0)), cursor.u32(0), cursor.u64(0)]
+            return [*parts, self._writer.truth(True), cursor.u32(0), cursor.u64(0)]
         return [*parts, *first_failing(cursor, origin.axes)]
 
     def _from_parts(self, pointer: int, parts: list[int]) -> Origin:

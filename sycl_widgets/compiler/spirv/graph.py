@@ -39,6 +39,10 @@ class Graph:
     def _dominators(self) -> dict[int, int]:
         return _nearest_dominators(list(self.rank), self.sources)
 
+    def dominator(self, label: int) -> int:
+        """The last block that every way to this one passes through."""
+        return self._dominators[label]
+
     def dominates(self, one: int, other: int) -> bool:
         while self.rank[other] > self.rank[one]:
             other = self._dominators[other]

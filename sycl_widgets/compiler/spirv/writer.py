@@ -92,6 +92,10 @@ class Writer:
     def null(self, kind: int) -> int:
         return self._known.get((Op.CONSTANT_NULL, kind)) or self.declare(Op.CONSTANT_NULL, (kind,))
 
+    def truth(self, value: bool) -> int:
+        op = Op.CONSTANT_TRUE if value else Op.CONSTANT_FALSE
+        return self._known.get((op, self.bool)) or self.declare(op, (self.bool,))
+
     def number(self, value: int) -> int | None:
         """The value of an integer constant, as a signed one. None for anything else."""
         if value not in self.declared or value not in self.types:
