@@ -65,10 +65,13 @@ def pinned_machine_code(image: Image, device: Device, checked: bool, pins: Pins)
 def _machine_code(
     worker: Worker, image: Image, device: Device, checked: bool, pins: Pins, force: bool
 ) -> Guarded:
+    job = functools.partial(_call, worker, jobs.machine_code, image, device.root.id, checked, pins)
+    # A CPU's vectoriser crashes on a few kernels. Scalar code will do, unless there is other code.
+    can_be_scalar = device.handle.target.cpu and pins == Pins()
     digest = hashlib.sha256(image.code).hexdigest()
     return cached(
         (digest, image.kernels, device.handle.target, checked, pins, _compiler_digest()),
-        lambda: _call(worker, jobs.machine_code, image, device.root.id, checked, pins),
+        lambda: job(False, on_crash=functools.partial(job, True) if can_be_scalar else None),
         force=force,
     )
 
@@ -94,11 +97,18 @@ def _compiler_digest() -> str:
     return digest.hexdigest()
 
 
-def _call(worker: Worker, function: Callable[..., T], *arguments: object) -> T:
+def _call(
+    worker: Worker,
+    function: Callable[..., T],
+    *arguments: object,
+    on_crash: Callable[[], T] | None = None,
+) -> T:
     seconds, mebibytes = limit("SYCL_WIDGETS_COMPILE_SECONDS"), limit("SYCL_WIDGETS_COMPILE_MIB")
     try:
         return worker.call(function, *arguments, seconds=seconds, memory=mebibytes * 2**20)
     except WorkerLost as lost:
+        if on_crash and lost.cause == "crash":
+            return on_crash()
         message = {
             "time": f"the compiler was stopped at its limit of {seconds:g} s. Look for endless "
             "templates or macros, or raise SYCL_WIDGETS_COMPILE_SECONDS.",

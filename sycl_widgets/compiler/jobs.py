@@ -10,7 +10,7 @@ from dataclasses import replace
 from sycl_widgets import hardware
 from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.driver_log import explain
-from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes
+from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes, without_vectoriser
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Build, Guarded, Image
 from sycl_widgets.compiler.source import Source, Variant
@@ -47,12 +47,15 @@ def _compile_other(source: Source) -> Build:
     return compile_opencl(source)
 
 
-def machine_code(image: Image, device_id: str, checked: bool, pins: Pins) -> Guarded:
+def machine_code(
+    image: Image, device_id: str, checked: bool, pins: Pins, is_scalar: bool
+) -> Guarded:
     device = hardware.Device(device_id)
     guarded = _guard(image, device.handle.target, checked, pins)
+    code = without_vectoriser(guarded.code) if is_scalar else guarded.code
     try:
         with without_faulty_passes(device):
-            return replace(guarded, code=device.handle.translate(guarded.code))
+            return replace(guarded, code=device.handle.translate(code))
     except SyclError as error:
         cause = explain(str(error))
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None

@@ -177,6 +177,7 @@ class Decoration(IntEnum):
     LINKAGE = 41
     ALIGNMENT = 44
     NO_SIGNED_WRAP = 4469
+    NO_UNSIGNED_WRAP = 4470
 
 
 class BuiltIn(IntEnum):
@@ -213,6 +214,7 @@ class Attribute(IntEnum):
 
 class Mode(IntEnum):
     GROUP_SIZE = 17
+    VECTOR_HINT = 30
     SUB_GROUP_SIZE = 35
 
 

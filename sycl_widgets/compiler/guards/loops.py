@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 from sycl_widgets.compiler.guards.counting import Counted, counted
@@ -18,6 +18,8 @@ from sycl_widgets.spirv.codes import Op
 _UNWATCHED_TURNS = (1024, 16, 4, 1)
 # Of a counted innermost loop on a GPU, where a look costs more, and no work-item waits its turn.
 _UNWATCHED_TURNS_ON_GPU = 1 << 14
+
+_Reasons = Callable[[Cursor], list[int]]
 
 
 class Loops:
@@ -65,16 +67,21 @@ class Loops:
                 if innermost[label] is loop and self._is_exit_of_each_turn(loop, label)
             )
             way_out = next(exits, 0)
-            count = (
-                counted(self._draft, loop, blocks[way_out].end, self._definitions)
-                if way_out
-                else None
-            )
+            end, latch = blocks[way_out or loop.header].end, loop.latches[0]
+            count = counted(self._draft, loop, end, self._definitions) if way_out else None
+            test = end.args[0] if way_out else 0
             if count:
-                self.counters[blocks[way_out].end.args[0]] = count
-            if is_endless or not only_endless:
-                watch = partial(self._watch, loop, self._new_counter(loop), bool(way_out), count)
-                found[blocks[way_out or loop.header].end] = watch
+                self.counters[test] = count
+            if only_endless and not is_endless:
+                continue
+            watch = partial(self._watch, loop, self._new_variable(loop), test, count)
+            if way_out and loop.latches == [latch] != [way_out] and innermost[latch] is loop:
+                # A driver moves a loop's test to its end only if little comes before that test,
+                # and the CPU's vectoriser can crash on a loop whose test has stayed at its start.
+                must_leave = self._new_variable(loop)
+                found[blocks[latch].end] = partial(_note_reasons, must_leave, watch)
+                watch = partial(_noted_reasons, must_leave)
+            found[end] = partial(_leave, loop, watch)
         return found
 
     def looks_before_meetings(self) -> dict[Step, Rewrite]:
@@ -106,25 +113,21 @@ class Loops:
     def _is_shared(self, loop: Loop) -> bool:
         return not loop.blocks.isdisjoint(self._meetings.values())
 
-    def _new_counter(self, loop: Loop) -> int:
+    def _new_variable(self, loop: Loop) -> int:
+        """It is zero whenever the loop begins."""
         once, blocks = self._draft.once, self._draft.function.blocks
-        counter = once.variable(self._draft.writer.int)
-        once.store(counter, once.u32(0))
+        variable = once.variable(self._draft.writer.int)
+        once.store(variable, once.u32(0))
         if loop.has_one_entry:
             for label in set(self._graph.sources[loop.header]) - loop.blocks:
-                blocks[label].steps.insert(-1, Step(Op.STORE, 0, 0, [counter, once.u32(0)]))
-        return counter
+                blocks[label].steps.insert(-1, Step(Op.STORE, 0, 0, [variable, once.u32(0)]))
+        return variable
 
     def _watch(
-        self,
-        loop: Loop,
-        counter: int,
-        is_exit: bool,
-        count: Counted | None,
-        cursor: Cursor,
-        end: Step,
-    ) -> None:
-        faults, _writer = self._faults, self._draft.writer
+        self, loop: Loop, counter: int, test: int, count: Counted | None, cursor: Cursor
+    ) -> list[int]:
+        """Once a turn. Returns the reasons to take the exit that `test` decides on, if any."""
+        faults, is_exit = self._faults, bool(test)
         # To a vectoriser, a jump to the end from inside an `if` would make all outer loops uneven.
         uses_exit = is_exit and faults.has_ghosts and not self._is_shared(loop)
         turn = cursor.plus(cursor.load(counter), 1)
@@ -133,11 +136,11 @@ class Loops:
         leaves = [is_stopped] if uses_exit else []
         is_uneven = (
             not is_exit
-            or end.args[0] in self._varying
+            or test in self._varying
             or (
                 count is None
                 and loop.header not in self._before_meeting
-                and self._depends_on_memory(loop, end.args[0])
+                and self._depends_on_memory(loop, test)
             )
         )
         if faults.has_ghosts and is_uneven and not self._is_shared(loop):
@@ -145,13 +148,7 @@ class Loops:
                 leaves.append(cursor.test(Op.LOGICAL_NOT, faults.is_alive(cursor)))
             elif loop.header not in self._before_meeting:
                 cursor.require(faults.is_alive(cursor), faults.end)
-        for leave in leaves:
-            if end.args[1] in loop.blocks:
-                stays = cursor.test(Op.LOGICAL_NOT, leave)
-                end.args[0] = cursor.test(Op.LOGICAL_AND, end.args[0], stays)
-            else:
-                end.args[0] = cursor.test(Op.LOGICAL_OR, end.args[0], leave)
-        cursor.put(end)
+        return leaves
 
     def _look(
         self, cursor: Cursor, loop: Loop, turn: int, count: Counted | None, *, ends: bool
@@ -191,3 +188,23 @@ class Loops:
                 seen.add(step)
                 unread += step.ids()
         return False
+
+
+def _note_reasons(variable: int, reasons: _Reasons, cursor: Cursor, end: Step) -> None:
+    for reason in reasons(cursor):
+        cursor.store(variable, cursor.select(reason, cursor.u32(1), cursor.load(variable)))
+    cursor.put(end)
+
+
+def _noted_reasons(variable: int, cursor: Cursor) -> list[int]:
+    return [cursor.is_set(cursor.load(variable))]
+
+
+def _leave(loop: Loop, reasons: _Reasons, cursor: Cursor, end: Step) -> None:
+    for reason in reasons(cursor):
+        if end.args[1] in loop.blocks:
+            stays = cursor.test(Op.LOGICAL_NOT, reason)
+            end.args[0] = cursor.test(Op.LOGICAL_AND, end.args[0], stays)
+        else:
+            end.args[0] = cursor.test(Op.LOGICAL_OR, end.args[0], reason)
+    cursor.put(end)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -133,6 +134,17 @@ class Function:
             for phi in self.blocks[label].phis:
                 values = {source: value for value, source in phi.incoming()}
                 phi.args = [word for source in sources for word in (values[source], source)]
+
+    def join_edges(self, new_label: Callable[[], int]) -> None:
+        """Let no two edges from one block reach a phi. SPIR-V would list that once, LLVM twice."""
+        for block in list(self.blocks.values()):
+            for target, edges in Counter(block.targets).items():
+                if edges > 1 and (phis := self.blocks[target].phis):
+                    between = self.add_block(new_label())
+                    between.steps.append(Step(Op.BRANCH, 0, 0, [target]))
+                    block.end.rename({target: between.label})
+                    for phi in phis:
+                        phi.rename_sources({block.label: between.label})
 
     def instructions(self) -> Iterator[Instruction]:
         yield from (step.instruction() for step in (self.header, *self.parameters))

@@ -16,12 +16,15 @@ MOST_STEPS = 1_000_000
 _DROPPED = {
     *(Op.NOP, Op.LIFETIME_START, Op.LIFETIME_STOP, Op.SUB_GROUP_BLOCK_PREFETCH, Op.ASSUME_TRUE),
 }
+# With these, it may check an index that has overflowed as another number than it then uses.
+_NO_OVERFLOW = (Decoration.NO_SIGNED_WRAP, Decoration.NO_UNSIGNED_WRAP)
 
 
 class Inliner:
     def __init__(self, writer: Writer, *, keep_assumptions: bool) -> None:
         self._writer = writer
         self._dropped = _DROPPED - {Op.ASSUME_TRUE} if keep_assumptions else _DROPPED
+        self._promises = () if keep_assumptions else _NO_OVERFLOW
         self._opencl = writer.binary.instruction_sets("OpenCL.std")
         self._read: dict[int, Function] = {}
 
@@ -71,7 +74,7 @@ class Inliner:
             self._steps += 1
             if step.result:
                 names[step.result] = writer.new_id(step.type)
-                writer.copy_annotations(step.result, names[step.result])
+                writer.copy_annotations(step.result, names[step.result], self._promises)
         if self._steps > MOST_STEPS:
             raise CompileError(
                 f"with the functions that it calls written out, a kernel is over the limit of "

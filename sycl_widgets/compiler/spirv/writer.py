@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from sycl_widgets.compiler.spirv.functions import Function, Step
 from sycl_widgets.spirv import codes
@@ -110,11 +110,11 @@ class Writer:
     def decorate(self, target: int, kind: Decoration, *values: int) -> None:
         self._add_decoration(Instruction(Op.DECORATE, (target, kind, *values)))
 
-    def copy_annotations(self, source: int, target: int) -> None:
+    def copy_annotations(self, source: int, target: int, without: Container[int]) -> None:
         for op, operands in self.binary.annotations.get(source, ()):
             if op == Op.NAME:
                 self.binary.annotations[target].append(Instruction(op, (target, *operands[1:])))
-            elif op == Op.DECORATE:
+            elif op == Op.DECORATE and operands[1] not in without:
                 self._add_decoration(Instruction(op, (target, *operands[1:])))
 
     def _add_decoration(self, decoration: Instruction) -> None:
@@ -171,6 +171,7 @@ class Writer:
         imported = (f for name, f in self.binary.functions.items() if self.imported_name(name))
         code = [i for function in imported for i in function]
         for function in self.functions:
+            function.join_edges(self.new_id)
             function.tidy()
             code += function.instructions()
         return self.binary.rewritten([*self._head(), *code], self._next_id)

@@ -1,0 +1,63 @@
+"""What generated kernels have found (tests/generated), each cut down to its cause."""
+
+import numpy as np
+import pytest
+
+import sycl_widgets as sw
+from sycl_widgets.compiler import build
+from sycl_widgets.compiler.guards.guarding import guard
+from sycl_widgets.compiler.packing import Pins
+from sycl_widgets.compiler.source import make_source
+from sycl_widgets.spirv.binary import parse
+from sycl_widgets.spirv.codes import Op
+
+
+def test_an_index_that_overflows_is_checked_as_it_is_used(device):
+    kernel = sw.compile("""SYCL_KERNEL void k(sycl::id<1> i, const int *at, int *out) {
+        int own[40];
+        for (int k = 0; k < 40; ++k) own[k] = k + i;
+        own[at[i] * at[i]] = 1;
+        out[i] = own[out[i]];
+    }""").k
+    with pytest.raises(sw.BoundsError, match="index -1794967296 "):
+        kernel[64](np.full(64, 50_000, "i4"), np.zeros(64, "i4"))
+
+
+@pytest.fixture
+def driver_builds(monkeypatch):
+    """Has an item for each time that the driver has been given a kernel."""
+    calls, call = [], build._call
+
+    def counting(worker, function, *arguments, **options):
+        calls.extend([function] * (function is build.jobs.machine_code))
+        return call(worker, function, *arguments, **options)
+
+    monkeypatch.setattr(build, "_call", counting)
+    with sw.using("cpu"):
+        yield calls
+
+
+def test_a_loop_with_its_test_at_the_start_does_not_crash_the_vectoriser(driver_builds):
+    source = """kernel void k(global uint *out, global const uint *x, uint n) {
+        uint i = get_global_id(0), own[12], sum = i;
+        for (int k = 0; k < 12; ++k) own[k] = (i + 3) * (k + n);
+        for (uint k = 0; k < n; ++k) sum = sum * 33 + x[i];
+        for (int k = 0; k < 12; ++k) sum = sum * 31 + own[k];
+        out[i] = sum;
+    }"""
+    sw.compile(source, lang="opencl").k[1](out := np.zeros(1, "u4"), np.zeros(1, "u4"), 2)
+    assert out[0] == sum(3 * (k + 2) * 31 ** (11 - k) for k in range(12)) % 2**32
+    assert len(driver_builds) == 1
+
+
+def test_a_phi_names_a_switch_once_however_many_cases_lead_to_it():
+    source = """SYCL_KERNEL void k(int *x) {
+        int found = x[1];
+        switch (x[0]) { case 1: case 3: case 8: break; case 0: x[2] = 1; default: found = x[3]; }
+        x[4] = found;
+    }"""
+    (image,) = build.build(make_source(source)).images
+    guarded = parse(guard(image, sw.Device("cpu").handle.target, Pins(), checked=True).code)
+    sources = [operands[3::2] for op, operands in guarded if op == Op.PHI]
+    assert sources
+    assert all(len(set(each)) == len(each) for each in sources)
