@@ -97,7 +97,13 @@ def _vector(scope):
         f"{pointer.start}, {_wild(scope, pointer.length - 3, only_far=pointer.has_neighbours)}"
     )
     load, store = f"LOAD4(v, MOVED({address}));", f"STORE4(v, MOVED({address}));"
-    if pointer.is_aligned and not pointer.has_neighbours and scope.chance(0.5):
+    # A compiler takes any index to be zero if there is room for just one.
+    if (
+        pointer.is_aligned
+        and pointer.length > 4
+        and not pointer.has_neighbours
+        and scope.chance(0.5)
+    ):
         at = f"{hidden(scope)} % {pointer.length // 4 + 1}"
         place = f"AT({cast(scope, pointer, 'uint4')}, {at})"
         load, store = f"v = {place};", f"{place} = v;"
