@@ -23,7 +23,8 @@ template <class T, int N> struct view_state {
   size_t first_row, rows;  // the part of axis 0 that `data` holds; all of it unless sharded
 };
 
-template <class Index> SW_INLINE size_t as_index(Index index) {
+// Its type is deduced so that its error is reported with the line that indexes.
+template <class Index> SW_INLINE auto as_index(Index index) {
   static_assert(!std::is_floating_point_v<Index> && !std::is_same_v<Index, sycl::detail::half_impl::half>,
                 "an index must be an integer: round it, as with int(x)");
   return static_cast<size_t>(index);

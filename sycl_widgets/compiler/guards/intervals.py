@@ -1,4 +1,4 @@
-"""Arithmetic on the intervals that integers lie in. All are read as signed, and a truth is 0 or 1."""
+"""Arithmetic on the intervals that integers lie in. All are signed, and a truth is 0 or 1."""
 
 from __future__ import annotations
 

@@ -30,9 +30,8 @@ def print_floats_as_they_are(binary: Binary) -> Binary:
         single = array("f", [number])
         if single[0] != number:
             return value
-        kind = next(
-            (i.result for i in (*floats, *added) if i == (Op.TYPE_FLOAT, (i.result, 32))), None
-        )
+        types = (each.operands for each in (*floats, *added) if each.op == Op.TYPE_FLOAT)
+        kind = next((operands[0] for operands in types if operands[1] == 32), None)
         if kind is None:
             added.append(Instruction(Op.TYPE_FLOAT, (kind := binary.bound + len(added), 32)))
         bits = int.from_bytes(single.tobytes(), "little")
