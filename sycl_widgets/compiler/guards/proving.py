@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from sycl_widgets.compiler.guards.bounds import Bounds
 from sycl_widgets.compiler.guards.counting import Counted
 from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.long_indices import lengthen_indices
 from sycl_widgets.spirv.codes import Decoration, Op
 
 _WRAP_FLAGS_VERSION = 0x10400
@@ -29,6 +30,8 @@ def prove(draft: Draft, counters: Mapping[int, Counted]) -> None:
         ):
             writer.decorate(step.result, Decoration.NO_SIGNED_WRAP)
     draft.function.rename(decided)
+    if draft.target.cpu:
+        lengthen_indices(draft, bounds)
     for block in draft.function.blocks.values():
         end = block.end
         if end.op == Op.BRANCH_CONDITIONAL and end.args[0] in map(writer.truth, (True, False)):

@@ -1,0 +1,48 @@
+"""Works out in 64 bits the `int` indices that are known never to wrap around.
+
+A CPU's driver loads a whole vector at once only if it sees the work-item's id in the address, and
+it loses sight of an id that has been cut to 32 bits and widened again.
+"""
+
+from __future__ import annotations
+
+from sycl_widgets.compiler.guards.bounds import Bounds
+from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.spirv.cursor import Cursor
+from sycl_widgets.compiler.spirv.functions import Step
+from sycl_widgets.spirv.codes import Op
+
+_CONVERSIONS = (Op.S_CONVERT, Op.U_CONVERT)
+_EXACT = (Op.I_ADD, Op.I_SUB, Op.I_MUL, Op.SHIFT_LEFT)
+
+
+def lengthen_indices(draft: Draft, bounds: Bounds) -> None:
+    writer = draft.writer
+    steps = {step.result: step for step in draft.function.steps()}
+    longs: dict[int, int] = {}  # the 64-bit twin of each int that has one
+    twinned: list[Step] = []
+    for step in steps.values():
+        if step.type == writer.int and step.result in bounds.unwrapped:
+            if step.op in _CONVERSIONS and writer.types[step.args[0]] == writer.long:
+                longs[step.result] = step.args[0]
+            elif step.op in _EXACT and not longs.keys().isdisjoint(step.args):
+                longs[step.result] = writer.new_id(writer.long)
+                twinned.append(step)
+
+    def twin(cursor: Cursor, step: Step) -> None:
+        operands = [longs.get(operand) or cursor.as_long(operand) for operand in step.args]
+        cursor.put(step)
+        cursor.value(step.op, writer.long, *operands, result=longs[step.result])
+
+    widened = {
+        step.result: longs[step.args[0]]
+        for step in steps.values()
+        if step.op in _CONVERSIONS
+        and step.type == writer.long
+        and step.args[0] in longs
+        and (step.op == Op.S_CONVERT or bounds.known[step.args[0]][0] >= 0)
+    }
+    draft.rewrite(dict.fromkeys(twinned, twin))
+    for result, long in widened.items():
+        widened[result] = widened.get(long, long)
+    draft.function.rename(widened)
