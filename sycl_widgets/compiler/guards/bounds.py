@@ -58,6 +58,9 @@ class Bounds:
         for _ in range(_NARROWING_ROUNDS if self._graph.loops else 0):
             self._walk(widens=False)
 
+    def interval(self, value: int) -> Interval:
+        return self._interval(value, _Facts({}), 0)
+
     def _find_twins(self) -> None:
         """A compiler asks anew for a work-item's id wherever it is used."""
         first: dict[tuple[int, int], int] = {}
@@ -94,6 +97,8 @@ class Bounds:
                     if widens and is_header:
                         found = self._widened(earlier.get(phi.result), found, self._bits[phi.type])
                         has_grown |= found != earlier.get(phi.result)
+                    elif is_header:
+                        found = self._on_its_stride(phi, found)
                     self.known[phi.result] = found
             self._take(block.steps, facts[label])
             has_grown |= self._leave(block, facts[label])
@@ -113,6 +118,20 @@ class Bounds:
         if found[1] > high:
             high = next((reach for reach in reaches if reach >= found[1]), most)
         return low, high
+
+    def _on_its_stride(self, phi: Step, found: Interval) -> Interval:
+        """A counter that goes from 0 in steps of 16, and stays below 512, ends at 496."""
+        values = set(phi.args[::2])
+        start = next((value for value in values if self._constant(value)), 0)
+        sums = [self._steps.get(value) for value in values - {start}]
+        if not start or len(sums) != 1 or not sums[0] or sums[0].op != Op.I_ADD:
+            return found
+        step = abs(self._writer.number(sums[0].args[1]) or 0)
+        (low, high), first = found, self._writer.number(start) or 0
+        never_wraps = is_within((low - step, high + step), whole(self._bits[phi.type]))
+        if step and sums[0].args[0] == phi.result and never_wraps:
+            return low + (first - low) % step, high - (high - first) % step
+        return found
 
     def _take(self, steps: list[Step], facts: _Facts) -> None:
         for step in steps:

@@ -38,13 +38,18 @@ class Draft:
         self.pack = writer.new_id(pack_type)
         writer.decorate(self.pack, Decoration.PARAMETER_ATTRIBUTE, Attribute.BY_VALUE)
         writer.decorate(self.pack, Decoration.ALIGNMENT, 8)
-        self._words = {place: self.once.u64(value) for place, value in pins.words}
+        self._pinned = dict(pins.words)
+        self._words: dict[tuple[int, int], int] = {}
         self._requests: dict[int, str] = {}
 
-    def word(self, place: int) -> int:
-        if place not in self._words:
-            self._words[place] = self.once.load(self.word_pointer(self.once, place))
-        return self._words[place]
+    def word(self, place: int, kind: int = 0) -> int:
+        """Or the shorter integer at its start. An index from a word cut down is a CPU's gather."""
+        once, key = self.once, (place, kind := kind or self.writer.long)
+        if place in self._pinned:
+            return self.writer.constant(kind, self._pinned[place])
+        if key not in self._words:
+            self._words[key] = once.load(once.cast(self.word_pointer(once, place), kind))
+        return self._words[key]
 
     def word_pointer(self, cursor: Cursor, place: int) -> int:
         kind = self.writer.pointer(Storage.PRIVATE, self.writer.long)

@@ -142,7 +142,7 @@ class _Entry:
 
     def _share_words(self) -> None:
         """Use the draft's words for the kernel's own loads, so that both know them by one id."""
-        draft, writer = self._draft, self._writer
+        draft = self._draft
         offsets = {draft.pack: 0}
         same: dict[int, int] = {}
         for block in draft.function.blocks.values():
@@ -156,10 +156,7 @@ class _Entry:
                 elif step.op in CHAINS and not (added := draft.sizes.offset(step)).terms:
                     offsets[step.result] = start + added.constant
                 elif step.op == Op.LOAD and self._is_word(step, start):
-                    word = draft.word(start // 8)
-                    if step.type != writer.long:
-                        word = self._once.value(Op.U_CONVERT, step.type, word)
-                    same[step.result] = word
+                    same[step.result] = draft.word(start // 8, step.type)
                     continue
                 kept.append(step)
             block.steps = kept

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from sycl_widgets.compiler.guards.bounds import Bounds
 from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.intervals import is_within
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Op
 
 _CONVERSIONS = (Op.S_CONVERT, Op.U_CONVERT)
+_LOW_HALF = 2**32 - 1
 _EXACT = (Op.I_ADD, Op.I_SUB, Op.I_MUL, Op.SHIFT_LEFT)
 
 
@@ -34,15 +36,24 @@ def lengthen_indices(draft: Draft, bounds: Bounds) -> None:
         cursor.put(step)
         cursor.value(step.op, writer.long, *operands, result=longs[step.result])
 
-    widened = {
-        step.result: longs[step.args[0]]
-        for step in steps.values()
-        if step.op in _CONVERSIONS
-        and step.type == writer.long
-        and step.args[0] in longs
-        and (step.op == Op.S_CONVERT or bounds.known[step.args[0]][0] >= 0)
-    }
+    def uncut(step: Step) -> int | None:
+        """The value that a step cuts and widens again with no change, if it does just that."""
+        if step.op in _CONVERSIONS and step.args[0] in longs:
+            is_same = step.op == Op.S_CONVERT or bounds.interval(step.args[0])[0] >= 0
+            return longs[step.args[0]] if is_same else None
+        if step.op == Op.BITWISE_AND and writer.number(step.args[1]) == _LOW_HALF:
+            return (
+                step.args[0] if is_within(bounds.interval(step.args[0]), (0, _LOW_HALF)) else None
+            )
+        if step.op == Op.SHIFT_RIGHT_ARITHMETIC and step.args[0] in bounds.unwrapped:
+            raised = steps.get(step.args[0])
+            if raised and raised.op == Op.SHIFT_LEFT and raised.args[1] == step.args[1]:
+                return raised.args[0]
+        return None
+
+    same: dict[int, int] = {}
+    for step in steps.values():
+        if step.type == writer.long and (value := uncut(step)):
+            same[step.result] = same.get(value, value)
     draft.rewrite(dict.fromkeys(twinned, twin))
-    for result, long in widened.items():
-        widened[result] = widened.get(long, long)
-    draft.function.rename(widened)
+    draft.function.rename(same)

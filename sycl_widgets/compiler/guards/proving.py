@@ -29,7 +29,9 @@ def prove(draft: Draft, counters: Mapping[int, Counted]) -> None:
             and writer.decoration(step.result, Decoration.NO_SIGNED_WRAP) is None
         ):
             writer.decorate(step.result, Decoration.NO_SIGNED_WRAP)
-    draft.function.rename(decided)
+    for step in draft.function.steps():
+        if step.op != Op.ASSUME_TRUE:  # the driver may need to be told what is known here
+            step.rename(decided)
     if draft.target.cpu:
         lengthen_indices(draft, bounds)
     for block in draft.function.blocks.values():
