@@ -17,6 +17,7 @@ def main():
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--jobs", type=int, default=1, help="child processes at a time")
     parser.add_argument("--batch", type=int, default=60, help="kernels for each child process")
+    parser.add_argument("--pin-every", type=int, default=5, help="seeds for each pinned build")
     parser.add_argument("--show", type=int, metavar="SEED", help="only print that kernel")
     options = parser.parse_args()
     if options.show is not None:
@@ -28,7 +29,9 @@ def main():
     batches = [seeds[n : n + options.batch] for n in range(0, len(seeds), options.batch)]
     counts, failures, pinned = Counter(), 0, 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        for done in as_completed(pool.submit(run_batch, each, options.device) for each in batches):
+        for done in as_completed(
+            pool.submit(run_batch, each, options.device, options.pin_every) for each in batches
+        ):
             for seed, language, verdict, problem, is_pinned in done.result():
                 pinned += is_pinned
                 counts[language, verdict] += 1

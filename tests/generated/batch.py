@@ -16,7 +16,6 @@ from tests.generated.writing.dialects import OPENCL, SYCL
 from tests.generated.writing.kernels import generate
 
 _SECONDS_FOR_A_LAUNCH = 60  # it may have to wait for a build
-_PINNED_ONE_IN = 5
 
 
 def kernel_for(seed, device):
@@ -33,16 +32,16 @@ def _tell(kernel, **facts):
     )
 
 
-def _try(kernel, compiled, oracle, device):
+def _try(kernel, compiled, oracle, device, pin_every):
     verdict, expected = oracle.run(kernel)
     problem = judge(kernel, compiled, device, verdict, expected)
-    is_pinned = not problem and kernel.seed % _PINNED_ONE_IN == 0 and pin(compiled)
+    is_pinned = not problem and kernel.seed % pin_every == 0 and pin(compiled)
     if is_pinned and (problem := judge(kernel, compiled, device, verdict, expected)):
         problem = f"its pinned build {problem}"
     return {"verdict": verdict, "problem": problem, "is_pinned": is_pinned}
 
 
-def _run(kernels, oracle, device):
+def _run(kernels, oracle, device, pin_every):
     """If they do not compile, the halves are tried, down to the kernel that is to blame."""
     left = list(kernels)
     try:
@@ -50,7 +49,7 @@ def _run(kernels, oracle, device):
         while left:
             _tell(left[0])
             signal.alarm(_SECONDS_FOR_A_LAUNCH)
-            facts = _try(left[0], module[left[0].name], oracle, device)
+            facts = _try(left[0], module[left[0].name], oracle, device, pin_every)
             signal.alarm(0)
             _tell(left.pop(0), **facts)
     except sw.CompileError as error:
@@ -58,18 +57,18 @@ def _run(kernels, oracle, device):
         if len(left) == 1:
             _tell(left[0], verdict="unknown", problem=f"did not compile: {error}")
         else:
-            _run(left[: len(left) // 2], oracle, device)
-            _run(left[len(left) // 2 :], oracle, device)
+            _run(left[: len(left) // 2], oracle, device, pin_every)
+            _run(left[len(left) // 2 :], oracle, device, pin_every)
 
 
-def main(selector, *seeds):
+def main(selector, pin_every, *seeds):
     with sw.using(selector):
         device = sw.active_device()
         kernels = [kernel_for(int(seed), device) for seed in seeds]
         oracle = Oracle(kernels)
         for dialect in (SYCL, OPENCL):
             if alike := [kernel for kernel in kernels if kernel.dialect is dialect]:
-                _run(alike, oracle, device)
+                _run(alike, oracle, device, int(pin_every))
 
 
 if __name__ == "__main__":

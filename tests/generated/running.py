@@ -18,10 +18,10 @@ class Outcome(NamedTuple):
     is_pinned: bool = False  # whether it also ran in a pinned build
 
 
-def run_batch(seeds, selector):
+def run_batch(seeds, selector, pin_every):
     outcomes, left = [], list(seeds)
     while left:
-        child = _run_child(left, selector)
+        child = _run_child(selector, pin_every, *left)
         told = [json.loads(line) for line in child.stdout.splitlines()]
         outcomes += [Outcome(**each) for each in told if "verdict" in each]
         if child.returncode:
@@ -36,10 +36,10 @@ def run_batch(seeds, selector):
     return outcomes
 
 
-def _run_child(seeds, selector):
+def _run_child(*arguments):
     with tempfile.TemporaryDirectory() as cache:
         return subprocess.run(
-            [sys.executable, "-m", "tests.generated.batch", selector, *map(str, seeds)],
+            [sys.executable, "-m", "tests.generated.batch", *map(str, arguments)],
             cwd=Path(__file__).parents[2],
             env=os.environ | {"SYCL_WIDGETS_CACHE": cache},
             capture_output=True,
