@@ -10,7 +10,7 @@ from dataclasses import replace
 from sycl_widgets import hardware
 from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.driver_log import explain
-from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes, without_vectoriser
+from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Build, Guarded, Image
 from sycl_widgets.compiler.source import Source, Variant
@@ -51,11 +51,10 @@ def machine_code(
     image: Image, device_id: str, checked: bool, pins: Pins, is_scalar: bool
 ) -> Guarded:
     device = hardware.Device(device_id)
-    guarded = _guard(image, device.handle.target, checked, pins)
-    code = without_vectoriser(guarded.code) if is_scalar else guarded.code
+    guarded = _guard(image, device.handle.target, checked, pins, is_scalar)
     try:
         with without_faulty_passes(device):
-            return replace(guarded, code=device.handle.translate(code))
+            return replace(guarded, code=device.handle.translate(guarded.code))
     except SyclError as error:
         cause = explain(str(error))
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None
@@ -77,12 +76,14 @@ def file_for(
         raise CompileError(f"this cannot be built for that target: {explain(str(error))}") from None
 
 
-def _guard(image: Image, target: Target, checked: bool, pins: Pins) -> Guarded:
+def _guard(
+    image: Image, target: Target, checked: bool, pins: Pins, is_scalar: bool = False
+) -> Guarded:
     from sycl_widgets.compiler.guards.guarding import guard
     from sycl_widgets.compiler.spirv.loading import refusing_damage
 
     with refusing_damage(f"the SPIR-V of {', '.join(kernel.name for kernel in image.kernels)}"):
-        return guard(image, target, pins, checked=checked)
+        return guard(image, target, pins, checked=checked, is_scalar=is_scalar)
 
 
 def _open(device_id: str) -> None:

@@ -23,6 +23,16 @@ def test_an_index_that_overflows_is_checked_as_it_is_used(device):
         kernel[64](np.full(64, 50_000, "i4"), np.zeros(64, "i4"))
 
 
+def test_each_work_item_finds_its_own_array_behind_an_integer(device):
+    kernel = sw.compile("""SYCL_KERNEL void k(sycl::id<1> i, int *out, unsigned zero) {
+        int own[12];
+        for (int k = 0; k < 12; ++k) own[k] = i * k + zero;
+        out[i] = ((int *)((size_t)own ^ zero))[i % 2];
+    }""").k
+    kernel[32](out := np.zeros(32, "i4"), 0)
+    assert out.tolist() == [i * (i % 2) for i in range(32)]
+
+
 @pytest.fixture
 def driver_builds(monkeypatch):
     """Has an item for each time that the driver has been given a kernel."""

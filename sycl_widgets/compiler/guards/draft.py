@@ -12,13 +12,14 @@ from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite, rewrite
 from sycl_widgets.compiler.spirv.functions import Block, Function, Step
 from sycl_widgets.compiler.spirv.sizes import Sizes
 from sycl_widgets.compiler.spirv.writer import Writer
-from sycl_widgets.spirv.codes import Attribute, Decoration, Op, Storage
+from sycl_widgets.spirv.codes import Attribute, Decoration, Mode, Op, Storage
 
 # Functions that nothing defines. Calling one asks something of the guards (device/sw/requests.hpp).
 _REQUEST = re.compile(
     r"sw_(element|local_argument|print|fail_assertion|unshardable_pointer)"
     r"|__sycl_(allocateLocalMemory)|__ubsan_handle_(divrem)"
 )
+_FOUR_INTS = 4 << 16 | 2
 
 
 class Draft:
@@ -73,6 +74,10 @@ class Draft:
     def library_call(self, step: Step) -> int | None:
         """The number of the instruction of OpenCL.std that it is."""
         return step.args[1] if step.op == Op.EXT_INST and step.args[0] in self.opencl else None
+
+    def forgo_vectoriser(self) -> None:
+        """A CPU's driver leaves a kernel alone that claims to compute in vectors already."""
+        self.writer.set_mode(self.function, Mode.VECTOR_HINT, _FOUR_INTS)
 
     def rewrite(self, rewrites: Mapping[Step, Rewrite]) -> None:
         rewrite(self.writer, self.function, rewrites)

@@ -27,7 +27,9 @@ from sycl_widgets.spirv.codes import Op
 _UNKNOWN_ROOM = 2**63
 
 
-def guard(image: Image, target: Target, pins: Pins, *, checked: bool) -> Guarded:
+def guard(
+    image: Image, target: Target, pins: Pins, *, checked: bool, is_scalar: bool = False
+) -> Guarded:
     """Without `checked`, the kernels only come to take the pack, to print and to assert."""
     binary = parse(image.code)
     writer = Writer(binary)
@@ -36,6 +38,8 @@ def guard(image: Image, target: Target, pins: Pins, *, checked: bool) -> Guarded
     legends = []
     for signature in image.kernels:
         draft = Draft(writer, inliner.flatten(functions[signature.entry]), signature, target, pins)
+        if is_scalar:
+            draft.forgo_vectoriser()
         regions = take_pack(draft)
         faults = Faults(draft, regions)
         places.pin_sizes(draft)
@@ -53,6 +57,8 @@ def guard(image: Image, target: Target, pins: Pins, *, checked: bool) -> Guarded
 def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
     requests.settle_switches(draft)
     origins = Origins(draft, regions)
+    if draft.target.cpu and origins.hides_private:
+        draft.forgo_vectoriser()  # it gives one lane another's address
     faults.has_ghosts = not draft.target.ends_anywhere
     varying = varying_in_vector(draft, origins)
     accesses = Accesses(draft, regions, origins, faults, varying)

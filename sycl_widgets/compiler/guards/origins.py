@@ -58,6 +58,8 @@ class Origins:
         self._origins: dict[int, Origin] = {}
         self._open_phis: list[tuple[Step, list[Step]]] = []
         self._hidden = self._trace()
+        # Whether the address of a private variable is ever a number.
+        self.hides_private = any(memory.storage == Storage.PRIVATE for memory in self._hidden)
         for block in draft.function.blocks.values():
             phis = block.phis
             rest, block.steps = block.steps[len(phis) :], phis.copy()

@@ -8,14 +8,11 @@ from contextlib import contextmanager
 
 from sycl_widgets.backends.inheritance import write_variables
 from sycl_widgets.hardware import Device
-from sycl_widgets.spirv.binary import Instruction, parse
-from sycl_widgets.spirv.codes import Mode, Op
 
 _VARIABLE = "CL_CONFIG_LLVM_OPTIONS"
 # This pass folds a kernel's first tests of its index into the bounds of the driver's own loop.
 # For tests such as `i < n && i == k` it runs the wrong work-items, negative ones too, or crashes.
 _OPTION = "-opt-disable=sycl-kernel-wg-loop-bound -opt-bisect-verbose=false"
-_FOUR_INTS = 4 << 16 | 2
 
 
 @contextmanager
@@ -28,15 +25,3 @@ def without_faulty_passes(device: Device) -> Iterator[None]:
         yield
     finally:
         write_variables({_VARIABLE: before})
-
-
-def without_vectoriser(code: bytes) -> bytes:
-    """The driver does not vectorise a kernel that claims to compute in vectors already."""
-    binary = parse(code)
-    instructions, entries = list(binary), binary.declared(Op.ENTRY_POINT)
-    place = instructions.index(entries[-1]) + 1
-    instructions[place:place] = (
-        Instruction(Op.EXECUTION_MODE, (entry.operands[1], Mode.VECTOR_HINT, _FOUR_INTS))
-        for entry in entries
-    )
-    return bytes(binary.rewritten(instructions))

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from sycl_widgets.compiler.spirv.functions import Function, Step
 from sycl_widgets.spirv import codes
 from sycl_widgets.spirv.binary import Binary, Instruction, text_operands
-from sycl_widgets.spirv.codes import BuiltIn, Capability, Decoration, Op, Storage
+from sycl_widgets.spirv.codes import BuiltIn, Capability, Decoration, Mode, Op, Storage
 
 _IMPORTED = 1
 _ALL_VARIABLES_LISTED = 0x10400  # before this version, an entry point lists only its inputs
@@ -42,6 +42,7 @@ class Writer:
         self._next_id = binary.bound
         self._capabilities = [Capability.INT8, Capability.INT64, Capability.GENERIC_POINTER]
         self._decorations: list[Instruction] = []
+        self._modes: dict[tuple[int, ...], int] = {}  # by kernel and kind
         self._added: list[Instruction] = []
         # A binary may hold each plain type only once.
         self._known: dict[tuple[int, ...], int] = {}
@@ -68,6 +69,9 @@ class Writer:
 
     def require(self, capability: Capability) -> None:
         self._capabilities.append(capability)
+
+    def set_mode(self, kernel: Function, mode: Mode, value: int) -> None:
+        self._modes[kernel.header.result, mode] = value
 
     def declare(self, op: Op, before: Sequence[int], after: Sequence[int] = ()) -> int:
         """Something new in the head; its id goes between those operands."""
@@ -185,7 +189,9 @@ class Writer:
         yield from dict.fromkeys([*self.binary.declared(Op.EXTENSION), *extensions])
         yield from (i for i in head if i.op in _SETTINGS)
         yield from self._entry_points()
-        yield from (i for i in head if i.op in (Op.EXECUTION_MODE, Op.EXECUTION_MODE_ID))
+        modes = (i for i in head if i.op in (Op.EXECUTION_MODE, Op.EXECUTION_MODE_ID))
+        yield from (i for i in modes if i.operands[:2] not in self._modes)
+        yield from (Instruction(Op.EXECUTION_MODE, (*key, n)) for key, n in self._modes.items())
         yield from (Instruction(op, said[:2]) for op, said in self.binary.declared(Op.SOURCE))
         yield from (i for i in head if i.op in _DECORATIONS)
         yield from self._decorations
