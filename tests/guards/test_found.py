@@ -33,6 +33,22 @@ def test_each_work_item_finds_its_own_array_behind_an_integer(device):
     assert out.tolist() == [i * (i % 2) for i in range(32)]
 
 
+def test_a_loop_leaves_its_last_counter_behind(device):
+    kernel = sw.compile("""
+    __attribute__((noinline)) unsigned same(unsigned value, unsigned *) { return value; }
+    SYCL_KERNEL void k(unsigned n, unsigned *out) {
+        unsigned last[5] = {9, 9, 9, 9, 9};
+        for (size_t row = 0; row != 4; ++row)
+            for (unsigned k = 0, end = n % 5; k < end; ++k) {
+                out[5] = n = same(n, last);
+                last[row] = k;
+            }
+        for (int row = 0; row < 5; ++row) out[row] = last[row];
+    }""").k
+    kernel(4, out := np.zeros(6, "u4"))
+    assert out.tolist() == [3, 3, 3, 3, 9, 4]
+
+
 @pytest.fixture
 def driver_builds(monkeypatch):
     """Has an item for each time that the driver has been given a kernel."""

@@ -10,9 +10,15 @@ from sycl_widgets.backends.inheritance import write_variables
 from sycl_widgets.hardware import Device
 
 _VARIABLE = "CL_CONFIG_LLVM_OPTIONS"
-# This pass folds a kernel's first tests of its index into the bounds of the driver's own loop.
-# For tests such as `i < n && i == k` it runs the wrong work-items, negative ones too, or crashes.
-_OPTION = "-opt-disable=sycl-kernel-wg-loop-bound -opt-bisect-verbose=false"
+_FAULTY_PASSES = (
+    # It folds a kernel's first tests of its index into the bounds of the driver's own loop. For
+    # tests such as `i < n && i == k` it runs the wrong work-items, negative ones too, or crashes.
+    "sycl-kernel-wg-loop-bound",
+    # It has loops within one work-item vectorised. Then `for (k = 0; k < n; ++k) last = k` can
+    # leave n behind. Vectors across work-items do not depend on it.
+    "auto-vec-dir-insert",
+)
+_OPTION = f"-opt-disable={','.join(_FAULTY_PASSES)} -opt-bisect-verbose=false"
 
 
 @contextmanager
