@@ -36,17 +36,18 @@ def test_each_work_item_finds_its_own_array_behind_an_integer(device):
 def test_a_loop_leaves_its_last_counter_behind(device):
     kernel = sw.compile("""
     __attribute__((noinline)) unsigned same(unsigned value, unsigned *) { return value; }
-    SYCL_KERNEL void k(unsigned n, unsigned *out) {
+    SYCL_KERNEL void k(unsigned n, unsigned zero, sw::view<unsigned> out) {
         unsigned last[5] = {9, 9, 9, 9, 9};
         for (size_t row = 0; row != 4; ++row)
-            for (unsigned k = 0, end = n % 5; k < end; ++k) {
-                out[5] = n = same(n, last);
+            for (unsigned k = 0, end = (n + zero) % 5; k < end; ++k) {
+                out[0] = n = same(n, last);
                 last[row] = k;
             }
-        for (int row = 0; row < 5; ++row) out[row] = last[row];
+        for (int row = 0; row < 5; ++row) n = n * 10 + last[row];
+        out[0] = n;
     }""").k
-    kernel(4, out := np.zeros(6, "u4"))
-    assert out.tolist() == [3, 3, 3, 3, 9, 4]
+    kernel(4, 0, out := np.zeros(1, "u4"))
+    assert out[0] == 433339
 
 
 @pytest.fixture
@@ -64,16 +65,39 @@ def driver_builds(monkeypatch):
 
 
 def test_a_loop_with_its_test_at_the_start_does_not_crash_the_vectoriser(driver_builds):
-    source = """kernel void k(global uint *out, global const uint *x, uint n) {
+    source = """kernel void k(global uint *out, global const uint4 *x, uint n) {
         uint i = get_global_id(0), own[12], sum = i;
-        for (int k = 0; k < 12; ++k) own[k] = (i + 3) * (k + n);
-        for (uint k = 0; k < n; ++k) sum = sum * 33 + x[i];
+        for (int k = 0; k < 12; ++k) own[k] = (i + 3) * (k + n + 77) ^ k;
+        for (uint k = 0, end = n % 5; k < end; ++k) sum = sum * 33 + x[i].x + x[i].w;
+        out[i + 1] = own[7];
         for (int k = 0; k < 12; ++k) sum = sum * 31 + own[k];
         out[i] = sum;
     }"""
-    sw.compile(source, lang="opencl").k[1](out := np.zeros(1, "u4"), np.zeros(1, "u4"), 2)
-    assert out[0] == sum(3 * (k + 2) * 31 ** (11 - k) for k in range(12)) % 2**32
+    kernel = sw.compile(source, lang="opencl").k
+    kernel[1](out := np.zeros(2, "u4"), np.zeros((1, 4), "u4"), 2)
+    assert out[0] == sum((3 * (k + 79) ^ k) * 31 ** (11 - k) for k in range(12)) % 2**32
     assert len(driver_builds) == 1
+
+
+def test_a_kernel_that_crashes_the_vectoriser_is_built_without_it(driver_builds):
+    """The crash depends on each detail, the unused parameter too."""
+    source = """typedef struct { uint head, m[5], tail[2]; } Record;
+    kernel void k(global const uint *y, global Record *x, uint zero, uint n, global uint *out) {
+        uint i = get_global_id(0) * 17 + get_global_id(1), sum = i * 2654435761u + n, k = i % 4;
+        do {
+            x[i].m[k] ^= sum >> 7;
+            global uint *p = (global uint *)(i >= 44 ? (ulong)x[i].m : (ulong)x[i].m);
+            sum = sum * 33 + p[k];
+            p[3] ^= 908948976u - n;
+            ((global uint *)((ulong)p ^ (ulong)((p[k] + zero) % 64) << 8))[i % 2] = sum;
+            out[i] = sum;
+        } while (++k < 4 && (sum & 6));
+        out[i] = sum;
+    }"""
+    kernel = sw.compile(source, lang="opencl").k
+    kernel[1](np.zeros(1, "u4"), np.zeros((1, 8), "u4"), 0, 8, out := np.zeros(1, "u4"))
+    assert out[0] == 8 * 33
+    assert len(driver_builds) == 2
 
 
 def test_a_phi_names_a_switch_once_however_many_cases_lead_to_it():
