@@ -11,6 +11,7 @@ cdef double HOT_SECONDS = 0.02
 cdef double PRICE_RISE = 1.5
 # The least that a work-item takes. It tells the heat of launches that nobody has waited for yet.
 cdef double ITEM_SECONDS = 2e-11
+cdef double LONG_SECONDS = 0.5
 cdef Py_ssize_t MOST_BUILDS = 8
 
 
@@ -91,6 +92,11 @@ cdef class Pinning:
         if self.launches > 1 and self.heat >= self.hot:
             self.ask_for_build()
         return 0
+
+    def hurry(self):
+        """While a long launch runs: the next one should not find the build still to be made."""
+        if self.launches and not self.is_building and self.hot < LONG_SECONDS:
+            self.ask_for_build()
 
     def ask_for_build(self):
         cdef Pinned pinned = Pinned()

@@ -154,6 +154,7 @@ cdef class Plan:
         self.count_launch()
         if pinned is None and self.pinning is not None:
             self.pinning.watch(words, &self.fitted, self.stream.waited)
+            self.stream.watched = self.pinning
         return 0
 
     cdef size_t place_local(self, Pack *pack) except? 0:

@@ -20,6 +20,7 @@ cdef class Stream:
     cdef uint64_t submitted
     cdef uint64_t completed
     cdef double waited  # the seconds spent in waits
+    cdef object watched  # the Pinning of the last launch that no pinned build served
     cdef bint has_stopped  # whether a report may have its stop flag set
     cdef object when_idle
     cdef list reports

@@ -136,6 +136,8 @@ cdef class Stream:
                 seconds -= SECONDS_AFTER_FAULT
                 if seconds <= 0:
                     return False
+                if self.watched is not None:
+                    self.watched.hurry()
                 for report in faulty or ():
                     if report in self.unfinished() and (<Report>report).has_fault():
                         self.stop(report, FOR_ITS_FAULT)
@@ -159,7 +161,7 @@ cdef class Stream:
         finally:
             self.waited += monotonic() - start
         self.completed = max(self.completed, ticket)
-        self.interrupted = False
+        self.interrupted, self.watched = False, None
         if self.has_stopped:  # or the next launch would find its flag still set
             self.collect()
             self.has_stopped = any([(<Report>report).stopped for report in self.reports])

@@ -80,7 +80,9 @@ class Accesses:
         )
         # A ghost still reads what all work-items read alike, as it may decide on their barriers.
         is_own = bool(conditions) and any(touch.pointer in self._varying for touch in touched)
-        self._faults.guard(cursor, step, conditions, *[self._faults.is_alive] * (is_seen or is_own))
+        faults = self._faults
+        only_if = [faults.is_alive] * (is_seen or is_own) + [faults.is_unstopped] * is_seen
+        faults.guard(cursor, step, conditions, *only_if)
 
     def _copy_together(self, cursor: Cursor, step: Step, conditions: list[Condition]) -> None:
         """A ghost must take part, and so copies nothing instead."""

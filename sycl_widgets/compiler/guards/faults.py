@@ -86,7 +86,7 @@ class Faults:
         self.note(cursor, cursor.select(has_returned, cursor.u32(_RETURNED), cursor.u32(0)))
 
     def note_stop(self, cursor: Cursor, is_stopped: int) -> None:
-        """A work-item that leaves a loop early has wrong values, and is not to be blamed."""
+        """A work-item that leaves a loop early has wrong values: it keeps them to itself."""
         is_blameless = cursor.all_of(is_stopped, self.is_alive(cursor))
         old = cursor.load(self._stopped)
         cursor.store(self._stopped, cursor.select(is_blameless, cursor.u32(1), old))

@@ -13,8 +13,6 @@ from sycl_widgets.spirv.codes import Op
 # The id of an OpString, as `lines.py` writes them, and a line number.
 Line = tuple[int, int]
 
-_UNROLL = 1
-
 
 @dataclass(slots=True, eq=False)
 class Step:
@@ -196,8 +194,8 @@ def read_function(instructions: Sequence[Instruction], is_long: Callable[[int], 
         elif op == Op.LOOP_CONTROL:
             hint = list(operands)
         elif op == Op.LOOP_MERGE:
-            if operands[2] == _UNROLL:
-                unrolled[label] = [_UNROLL]
+            if operands[2]:
+                unrolled[label] = list(operands[2:])
         elif op != Op.SELECTION_MERGE:
             step = _step(instruction, line)
             types[step.result] = step.type
