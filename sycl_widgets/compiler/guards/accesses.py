@@ -80,9 +80,7 @@ class Accesses:
         )
         # A ghost still reads what all work-items read alike, as it may decide on their barriers.
         is_own = bool(conditions) and any(touch.pointer in self._varying for touch in touched)
-        faults = self._faults
-        only_if = [faults.is_alive] * (is_seen or is_own) + [faults.is_unstopped] * is_seen
-        faults.guard(cursor, step, conditions, *only_if)
+        self._faults.guard(cursor, step, conditions, *[self._faults.is_alive] * (is_seen or is_own))
 
     def _copy_together(self, cursor: Cursor, step: Step, conditions: list[Condition]) -> None:
         """A ghost must take part, and so copies nothing instead."""

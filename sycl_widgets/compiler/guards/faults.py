@@ -31,9 +31,7 @@ class Faults:
         self.has_ghosts = False
         self.end = writer.new_id()  # the block in which every work-item ends
         self._sites: dict[Site, int] = {}
-        self._code, self._value, self._stopped = map(
-            draft.once.variable, (writer.int, writer.long, writer.int)
-        )
+        self._code, self._value = map(draft.once.variable, (writer.int, writer.long))
 
     def site(self, kind: Kind, line: Line | None, **details: int | str) -> int:
         """The constant that stands for that place in a fault's code."""
@@ -60,20 +58,14 @@ class Faults:
         )
 
     def begin(self, cursor: Cursor) -> None:
-        for variable in (self._code, self._stopped):
-            cursor.store(variable, cursor.u32(0))
+        cursor.store(self._code, cursor.u32(0))
         cursor.store(self._value, cursor.u64(0))
 
     def is_alive(self, cursor: Cursor) -> int:
         return cursor.is_zero(cursor.load(self._code))
 
     def has_faulted(self, cursor: Cursor) -> int:
-        """Not counting what follows from being stopped."""
-        is_fault = cursor.test(Op.U_GREATER_THAN, cursor.load(self._code), cursor.u32(_RETURNED))
-        return cursor.all_of(is_fault, self.is_unstopped(cursor))
-
-    def is_unstopped(self, cursor: Cursor) -> int:
-        return cursor.is_zero(cursor.load(self._stopped))
+        return cursor.test(Op.U_GREATER_THAN, cursor.load(self._code), cursor.u32(_RETURNED))
 
     def note(self, cursor: Cursor, code: int, value: int = 0) -> None:
         is_first = self.is_alive(cursor) if self.has_ghosts else 0
@@ -84,12 +76,6 @@ class Faults:
 
     def note_return(self, cursor: Cursor, has_returned: int) -> None:
         self.note(cursor, cursor.select(has_returned, cursor.u32(_RETURNED), cursor.u32(0)))
-
-    def note_stop(self, cursor: Cursor, is_stopped: int) -> None:
-        """A work-item that leaves a loop early has wrong values: it keeps them to itself."""
-        is_blameless = cursor.all_of(is_stopped, self.is_alive(cursor))
-        old = cursor.load(self._stopped)
-        cursor.store(self._stopped, cursor.select(is_blameless, cursor.u32(1), old))
 
     def fail(self, cursor: Cursor, code: int, value: int = 0) -> None:
         self.note(cursor, code, value)

@@ -173,7 +173,7 @@ class Loops:
             if ends:
                 cursor.require(cursor.test(Op.LOGICAL_NOT, is_stopped), faults.end)
             else:
-                faults.note_stop(cursor, is_stopped)
+                faults.note_return(cursor, is_stopped)
             looked = cursor.block.label
         return cursor.value(Op.PHI, self._draft.writer.bool, never, before, is_stopped, looked)
 
