@@ -12,7 +12,7 @@ from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Loop
 from sycl_widgets.spirv.codes import Op
 
-_LONGEST_STEP = 1 << 14
+_LONGEST_STEP = 1 << 30
 
 
 class Counted(NamedTuple):
@@ -30,7 +30,7 @@ class Counted(NamedTuple):
             start = cursor.value(Op.U_CONVERT, kind, start)
         low, high = (start, self.bound) if self.step > 0 else (self.bound, start)
         distance = cursor.plus(cursor.compute(Op.I_SUB, high, low), -1)
-        most = cursor.writer.constant(kind, turns * abs(self.step))
+        most = cursor.writer.constant(kind, min(turns * abs(self.step), _LONGEST_STEP))
         is_long = cursor.test(Op.U_GREATER_THAN_EQUAL, distance, most)
         if not self.can_wrap:
             return is_long

@@ -10,6 +10,7 @@ from sycl_widgets.compiler.guards.divergence import varying_in_vector
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.entry import take_pack
 from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.guards.folding import fold_constants
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
@@ -42,7 +43,9 @@ def guard(
             draft.forgo_vectoriser()
         regions = take_pack(draft)
         faults = Faults(draft, regions)
-        places.pin_sizes(draft)
+        if pins != Pins():
+            places.pin_sizes(draft)
+            fold_constants(draft)
         last = _guard(draft, regions, faults) if checked else _leave_unguarded(draft, faults)
         if places.is_strided(draft):
             places.stride(draft, last)

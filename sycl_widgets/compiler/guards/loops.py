@@ -16,8 +16,8 @@ from sycl_widgets.spirv.codes import Op
 # The turns that a loop may take without a look at the flag, by the levels of loops inside it.
 # Their product is what a work-item can still do after the flag is set.
 _UNWATCHED_TURNS = (1024, 16, 4, 1)
-# Of a counted innermost loop on a GPU, where a look costs more, and no work-item waits its turn.
-_UNWATCHED_TURNS_ON_GPU = 1 << 14
+# Of a counted loop that stands alone. On a GPU, where no work-item waits its turn, of any innermost.
+_UNWATCHED_TURNS_ALONE = 1 << 14
 
 _Reasons = Callable[[Cursor], list[int]]
 
@@ -158,7 +158,8 @@ class Loops:
         period = _UNWATCHED_TURNS[min(loop.height, len(_UNWATCHED_TURNS) - 1)]
         is_time = cursor.is_zero(cursor.compute(Op.BITWISE_AND, turn, cursor.u32(period - 1)))
         if count:
-            most = period if is_cpu or loop.inner else _UNWATCHED_TURNS_ON_GPU
+            is_nested = sum(loop.header in other.blocks for other in self._graph.loops) > 1
+            most = period if loop.inner or (is_cpu and is_nested) else _UNWATCHED_TURNS_ALONE
             is_time = cursor.all_of(count.may_exceed(cursor, most), is_time)
         never, before = cursor.writer.truth(False), cursor.block.label
         with cursor.rarely(is_time):
