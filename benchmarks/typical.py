@@ -31,8 +31,10 @@ class Contender(NamedTuple):
 
 
 def measure() -> list[Comparison]:
-    sw.select("cpu")
-    rows = _on_device("CPU", 1, "PyOpenCL", _under_pyopencl, 2)
+    rows = []
+    if importlib.util.find_spec("pyopencl"):
+        sw.select("cpu")
+        rows += _on_device("CPU", 1, "PyOpenCL", _under_pyopencl, 2)
     if sw.devices("cuda:*") and importlib.util.find_spec("cupy"):
         sw.select("cuda:0")
         rows += _on_device("GPU", 4, "CuPy", _under_cupy, 1.5)
