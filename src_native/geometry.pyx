@@ -167,7 +167,7 @@ cdef int check_rank(int rank, signature) except -1:
     if wanted == 0:
         raise TypeError(
             f"{name} is a single task, so call it with no range: {name}(...). To run it over a "
-            "range, make its first parameter a sycl::id, sycl::item or sycl::nd_item."
+            "range, give it a sycl::id, sycl::item or sycl::nd_item as a parameter."
         )
     example = {2: "h, w", 3: "d, h, w"}.get(wanted, "n")
     if rank == 0:
@@ -228,8 +228,8 @@ cdef int check_group(Geometry *geometry, signature, Entry entry, Queue queue) ex
         if size % group and not signature.padded:
             raise KernelError(
                 f"{signature.name}: the local size {group} does not divide the global size {size}. "
-                f"Round that up to {size + group - size % group}, and have the kernel skip the "
-                "work-items beyond its data."
+                f"Round that up to {size + group - size % group}, and put the kernel's reads and "
+                "writes under if (i < n), so that all still reach its barriers and reductions."
             )
         if group > queue.max_local_size[rank - 1 - axis]:
             raise KernelError(

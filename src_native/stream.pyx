@@ -231,6 +231,12 @@ cdef class Stream:
             raise fault.tell()
         return 0
 
+    def stop_own(self):
+        """End the guarded kernels of this thread or task. That is no fault of theirs."""
+        cdef Report report = self.report_of(current_launcher())
+        if report in self.unfinished():
+            self.stop(report, FOR_ITS_INTERRUPT)
+
     def take_own_fault(self):
         """The collected fault that is owed to this thread or task, if any. It is so no longer."""
         return current_launcher().faults.pop(self, None)

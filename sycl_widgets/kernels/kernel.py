@@ -38,7 +38,7 @@ class Kernel(Launchable):
 
     @property
     def check(self) -> CheckedKernel:
-        """`kernel.check[n](...)` tries a launch on copies, in another process, for overruns."""
+        """`kernel.check[n](...)` tries a launch with guards, on copies of its arrays."""
         from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
 
         return CheckedKernel(self._definition)

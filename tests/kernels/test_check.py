@@ -1,10 +1,9 @@
-"""`kernel.check` finds the overruns of raw pointers."""
+"""`kernel.check` is a guarded launch that changes nothing."""
 
 import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.build import build
 from sycl_widgets.compiler.source import make_source
 
@@ -71,43 +70,41 @@ def test_a_sound_launch_says_so_and_changes_nothing(sycl, device, capsys):
 @pytest.mark.parametrize(
     ("start", "target", "message"),
     [
-        (1, 0, "a read of index 1001 is out of bounds for 'x', which has size 1001"),
-        (0, 1, "a write to index 1001 is out of bounds for 'y'"),
-        (-1, 0, "a read of index -1 is out of bounds for 'x'"),
-        (0, -1, "a write to index -1 is out of bounds for 'y'"),
+        (1, 0, "work-item 1000 read index 1001 of 'x', which has size 1001"),
+        (0, 1, "work-item 1000 wrote index 1001 of 'y'"),
+        (-1, 0, "work-item 0 read index -1 of 'x'"),
+        (0, -1, "work-item 0 wrote index -1 of 'y'"),
     ],
 )
 def test_an_overrun_by_one_is_named(sycl, start, target, message):
     y = np.zeros(1001, np.float32)
-    with pytest.raises(sw.BoundsError, match=f"copy: {message}"):
+    with pytest.raises(sw.BoundsError, match=f"(?s)copy: {message}.*arrays are unchanged"):
         sycl.copy.check[1001](floats(1001), y, start, target)
     assert not y.any()
 
 
-@pytest.mark.parametrize("index", [10**6, -(2**31), 2**35, 0x359E377000 // 4 + 10**9, -(2**41)])
+@pytest.mark.parametrize("index", [10**6, -(2**31), 2**35, -(2**41)])
 def test_a_far_overrun_is_named(sycl, index):
-    with pytest.raises(sw.BoundsError, match=f"read of index {index} is out of bounds for 'x'"):
+    with pytest.raises(sw.BoundsError, match=f"read index {index} of 'x'"):
         sycl.copy.check[1](floats(4), floats(4), index, 0)
 
 
-@pytest.mark.parametrize(
-    ("address", "message"), [(0, "wrote to the address 0x0"), (2**60, "impossible")]
-)
-def test_a_wild_write_is_survived(sycl, address, message):
-    with pytest.raises(sw.BoundsError, match=message):
+@pytest.mark.parametrize("address", [0, 2**60])
+def test_a_wild_write_is_survived(sycl, address):
+    with pytest.raises(sw.BoundsError, match="poke: work-item 0 wrote through"):
         sycl.poke.check(address)
 
 
 def test_the_first_of_two_linked_overruns_is_blamed(sycl):
-    with pytest.raises(sw.BoundsError, match="read of index -1 is out of bounds for 'index'"):
+    with pytest.raises(sw.BoundsError, match="read index -1 of 'index'"):
         sycl.gather.check[4](np.zeros(4, np.int32), np.zeros(4), np.zeros(4))
 
 
 def test_a_slice_and_an_empty_array_have_their_own_bounds(sycl):
     whole = floats(100)
-    with pytest.raises(sw.BoundsError, match="index 10 is out of bounds for 'y'"):
+    with pytest.raises(sw.BoundsError, match="index 10 of 'y'"):
         sycl.copy.check[11](whole[50:], whole[:20:2], 0, 0)
-    with pytest.raises(sw.BoundsError, match="index 0 is out of bounds for 'x', which has size 0"):
+    with pytest.raises(sw.BoundsError, match="index 0 of 'x', which is None or empty"):
         sycl.copy.check[1](whole[:0], whole, 0, 0)
 
 
@@ -118,12 +115,12 @@ def test_aliasing_is_kept(sycl, capsys):
         sycl.show.check(*pair)
         assert capsys.readouterr().out.startswith(f"{shown}show: no faults")
     y = floats(8)
-    with pytest.raises(sw.BoundsError, match=r"write to index 6 .* 'y', .* through 'x'"):
+    with pytest.raises(sw.BoundsError, match=r"wrote index 6 of 'y', which has size 6"):
         sycl.copy.check[7](y, y[2:], 0, 0)
 
 
 def test_view_and_assert_faults_are_passed_on(sycl):
-    with pytest.raises(sw.BoundsError, match="viewed: index 4 is out of bounds for 'x'"):
+    with pytest.raises(sw.BoundsError, match="viewed: work-item 4 wrote index 4 of 'x'"):
         sycl.viewed.check[5](floats(4), 1)
     with pytest.raises(sw.KernelError, match=r"assert\(allowed\) failed"):
         sycl.viewed.check[4](floats(4), 0)
@@ -132,7 +129,9 @@ def test_view_and_assert_faults_are_passed_on(sycl):
 def test_local_arguments(sycl, capsys):
     check, out = sycl.tiled.check[sw.nd_range(8, 4)], np.zeros(8, np.int32)
     check(sw.local(4, np.int32), sw.local(1, np.int32), out)
-    assert "local memory cannot be checked: 'spare'." in capsys.readouterr().out
+    assert capsys.readouterr().out.endswith("every access stayed inside 'out'.\n")
+    with pytest.raises(sw.BoundsError, match="'spare'"):
+        check(sw.local(4, np.int32), sw.local(0, np.int32), out)
     with pytest.raises(sw.BoundsError, match="'tile'"):
         check(sw.local(3, np.int32), sw.local(1, np.int32), out)
 
@@ -149,24 +148,49 @@ def test_wrong_arguments_are_refused_as_in_a_launch(sycl):
 
 
 def test_opencl_and_spirv(opencl, capsys):
-    with pytest.raises(sw.BoundsError, match="write to index 3 is out of bounds for 'p'"):
+    with pytest.raises(sw.BoundsError, match=r"work-item 3 .* index 3 of 'p'"):
         opencl.points.check[4](np.zeros((3, 4), np.float32))
     assert capsys.readouterr().out.startswith("here ")
-    (image,) = build(make_source(OPENCL, lang="opencl"), Target(cpu=True)).images
-    with sw.using("cpu"), pytest.raises(sw.BoundsError, match=r"read of index 4 .* 'x'"):
+    (image,) = build(make_source(OPENCL, lang="opencl")).images
+    with sw.using("cpu"), pytest.raises(sw.BoundsError, match=r"read index 4 .* 'x'"):
         sw.compile(image.code).copy.check[4](floats(4), floats(4), 1, 0)
 
 
 def test_a_cast_to_a_vector_is_no_fault_and_hides_no_write(opencl, capsys):
     opencl.fours.check[2](floats(9), 8)
     assert "no faults" in capsys.readouterr().out
-    with pytest.raises(sw.BoundsError, match="write to index 9"):
+    with pytest.raises(sw.BoundsError, match="wrote index 9"):
         opencl.fours.check[2](floats(9), 9)
+
+
+def test_an_unchecked_kernel_is_checked_with_guards():
+    with sw.using("cpu"):
+        unchecked = sw.compile(OPENCL, lang="opencl", checked=False)
+    with pytest.raises(sw.BoundsError, match=f"wrote index {2**40} of 'y'"):
+        unchecked.copy.check[1](floats(4), floats(4), 0, 2**40)
+
+
+def test_global_variables_are_left_alone():
+    text = "global int calls; kernel void count(global int *out) { *out = ++calls; }"
+    out = np.zeros(1, np.int32)
+    with sw.using("cpu"):
+        count = sw.compile(text, lang="opencl").count
+        count.check[1](out)
+        count[1](out)
+    assert out[0] == 1
+
+
+def test_an_earlier_launchs_fault_is_not_the_checks(sycl):
+    with sw.using("cpu"):
+        sycl.viewed[5](sw.zeros(4, np.float32), 1)
+    with pytest.raises(sw.BoundsError, match=r"^viewed") as caught:
+        sycl.copy.check[1](floats(1), floats(1), 0, 0)
+    assert "unchanged" not in str(caught.value)
 
 
 def test_a_dpnp_array_is_copied_too(sycl):
     dpnp = pytest.importorskip("dpnp")
     y = dpnp.zeros(4, dtype="float32", device="cpu")
-    with pytest.raises(sw.BoundsError, match="write to index 4"):
+    with pytest.raises(sw.BoundsError, match="wrote index 4"):
         sycl.copy.check[5](floats(5), y, 0, 0)
     assert not y.any()

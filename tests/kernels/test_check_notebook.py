@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.kernel import Kernel
 
-KERNELS = """%%sycl_kernel
+KERNELS = """%%sycl_kernel --unchecked
 SYCL_KERNEL void smash(sycl::id<1> i, float *x, long stride) { x[i * stride] = 1; }
 SYCL_KERNEL void spin(volatile int *flag) {
     printf("spinning\\n");
@@ -37,13 +37,13 @@ def notebook(started):
 def test_wild_writes_fail_the_cell_without_a_traceback(notebook):
     cell = notebook.execute("smash.check[1000](x, 123_456_789)")
     assert cell.status == "error"
-    assert cell.traceback.splitlines()[1].startswith("BoundsError: smash: a write to index")
+    assert cell.traceback.splitlines()[1].startswith("BoundsError: smash: work-item")
     assert "'x', which has size 8" in cell.traceback
 
 
 def test_a_smashed_stack(notebook):
     cell = notebook.execute("smash_stack.check(10**9, flag)")
-    assert "overrun of a local or private array" in cell.error
+    assert "wrote index 4 of a private array, which has size 4" in cell.error
 
 
 def test_an_endless_loop_meets_the_limit(notebook):
@@ -61,4 +61,6 @@ def test_an_endless_loop_can_be_interrupted(notebook):
     )
     notebook.wait_for_output(request, "by now")
     notebook.interrupt()
-    assert notebook.finish(request, timeout=10).error.startswith("KeyboardInterrupt")
+    cell = notebook.finish(request, timeout=10)
+    assert cell.error.startswith("KeyboardInterrupt")
+    assert "your arrays are unchanged" in cell.stderr

@@ -1,1 +1,1 @@
-"""`kernel.check`: a launch on copies, in another process, between pages that fault."""
+"""`kernel.check`: a guarded launch on copies, on the CPU, with a limit on its time."""

@@ -1,58 +1,34 @@
-"""A launch's operands in a form that another process can take, with their aliasing kept."""
+"""Copies of a launch's operands in the host's memory, which overlap as the operands do."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sycl_widgets._native.memory import Span
 from sycl_widgets.arrays.layout import raw_bytes
 from sycl_widgets.kernels.aliasing import Group, aliased, offsets_in_a_copy
-from sycl_widgets.kernels.operands import Operand, plain_copy
+from sycl_widgets.kernels.operands import ALIGNMENT, Operand, plain_copy
 
 
-@dataclass(frozen=True)
-class Window:
-    """The part of a region that one argument sees."""
-
-    position: int
-    offset: int
-    size: int
-    extents: tuple[int, ...]
-    dtype: np.dtype[Any]
-
-
-@dataclass(frozen=True)
-class Region:
-    """The memory of one array, or of several that overlap."""
-
-    contents: NDArray[np.uint8]
-    windows: tuple[Window, ...]
-    alignment: int
-    phase: int  # its address, modulo `alignment`
-
-
-def regions_of(operands: Mapping[int, Operand[Any]]) -> list[Region]:
+def copies_of(operands: Mapping[int, Operand[Any]]) -> dict[int, Span]:
     for operand in operands.values():
         operand.wait()
-    return [_region(group) for group in aliased(operands)]
+    return {n: span for group in aliased(operands) for n, span in _copy(group).items()}
 
 
-def _region(group: Group) -> Region:
+def _copy(group: Group) -> dict[int, Span]:
     offsets = offsets_in_a_copy(group)
-    windows = tuple(
-        Window(position, offsets[position], operand.nbytes, operand.extents, operand.dtype)
-        for position, operand in group.items()
-    )
-    contents = np.zeros(max(window.offset + window.size for window in windows), np.uint8)
-    for window in windows:
-        operand = group[window.position]
-        host = operand.to_host()
-        plain = host if operand.is_plain else plain_copy(host)
-        contents[window.offset :][: window.size] = raw_bytes(plain)
-    alignment = max(operand.binder.alignment for operand in group.values())
-    start = min(operand.address for operand in group.values()) if any(offsets.values()) else 0
-    return Region(contents, windows, alignment, start % alignment)
+    size = max(offsets[position] + operand.nbytes for position, operand in group.items())
+    memory = np.zeros(size + ALIGNMENT, np.uint8)
+    # As aligned as in a launch, so that the same casts to a vector are faults.
+    first = min(group.values(), key=lambda operand: operand.address)
+    start = ((first.address if first.is_plain else 0) - memory.ctypes.data) % ALIGNMENT
+    spans = {}
+    for position, operand in group.items():
+        host, own = operand.to_host(), memory[start + offsets[position] :]
+        own[: operand.nbytes] = raw_bytes(host if operand.is_plain else plain_copy(host))
+        spans[position] = Span(memory, own.ctypes.data, operand.nbytes, operand.extents)
+    return spans
