@@ -169,9 +169,10 @@ def test_a_cache_filled_without_a_gpu_serves_a_machine_with_one(tmp_path):
     assert ".entry" in (tmp_path / "out.ptx").read_text()
     code = f"""
         from sycl_widgets.backends.cuda import nvvm
-        from sycl_widgets.compiler import build, source
-        build._in_worker = None
-        built = build.build(source.read_source({str(file)!r}), sw.Device("cuda:0").handle.target)
-        result = nvvm.to_ptx(built.images[0].code).decode()
+        from sycl_widgets.compiler import build, jobs, source
+        build._call = None
+        gpu = sw.Device("cuda:0")
+        image = build.build(source.read_source({str(file)!r}), device=gpu).images[0]
+        result = jobs.file_for(image, gpu.handle.target, True, nvvm.to_ptx).decode()
     """
     assert simulated_cuda.run(code, **cache) == (tmp_path / "out.ptx").read_text()

@@ -107,7 +107,7 @@ def test_a_px_cell_fails_with_its_kernel(client, module):
     view = client[0]
     sw.cluster.assign(view, SLICES, timeout=60)
     view["add"] = module.add
-    with pytest.raises(ipp.RemoteError, match="BoundsError: add: index 2"):
+    with pytest.raises(ipp.RemoteError, match="BoundsError: add: work-item 2 read index 2 of 'x'"):
         view.execute("add[3](1, sw.zeros(2, 'i8'))", silent=False, block=True)
 
 

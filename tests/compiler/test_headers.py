@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.backends.targets import NAMED_TARGETS
 from sycl_widgets.compiler import build
 
 KERNELS = {
@@ -47,7 +46,7 @@ def value(head, options="", lang="sycl"):
 
 def wait_for_precompiled_headers():
     code = "import threading; [t.join() for t in threading.enumerate() if 'precompile' in t.name]"
-    build._in_worker(exec, code, {})
+    build._call(build._worker, exec, code, {})
 
 
 @pytest.mark.parametrize("lang", KERNELS)
@@ -128,4 +127,4 @@ def test_later_builds_see_the_headers_as_they_were():
     write("first/value.h", "#error shadows the old one\n")
     copy = pickle.loads(pickle.dumps(template))
     assert run(copy["int"]) == 5
-    assert build.build(copy._program.source, NAMED_TARGETS["cuda"].builds[0]).templates
+    assert build.build(copy._program.source, force=True).templates

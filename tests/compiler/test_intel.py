@@ -31,8 +31,8 @@ def test_a_patch_for_speed_is_skipped_where_it_does_not_fit(monkeypatch):
     worker = Worker()
     monkeypatch.setattr(build, "_worker", worker)
     move = "from sycl_widgets.compiler.intel import spirv_route; spirv_route._LARGE = b'/moved'"
-    build._in_worker(exec, move, {})
+    build._call(worker, exec, move, {})
     source = make_source("SYCL_KERNEL void k(int *x) { *x = 1; }")
-    (image,) = build.build(source, sw.Device("cpu").handle.target, force=True).images
+    (image,) = build.build(source, force=True).images
     worker.stop()
     assert [kernel.name for kernel in image.kernels] == ["k"]

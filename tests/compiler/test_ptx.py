@@ -8,8 +8,8 @@ import pytest
 import sycl_widgets as sw
 from sycl_widgets.backends.cuda import toolkit
 from sycl_widgets.backends.cuda.nvvm import to_ptx
-from sycl_widgets.backends.interface import Target
-from sycl_widgets.compiler.build import build, converted
+from sycl_widgets.backends.targets import NAMED_TARGETS
+from sycl_widgets.compiler.build import build, file_of
 from sycl_widgets.compiler.source import Variant, make_source, read_source
 from sycl_widgets.spirv.binary import parse
 from sycl_widgets.spirv.codes import Op
@@ -18,23 +18,24 @@ from tests.support.sources import SOURCES, which_multiprocessor
 
 pytestmark = pytest.mark.skipif(toolkit.find() is None, reason="the cuda extra is not installed")
 
-GPU = Target(cpu=False)
+CUDA = NAMED_TARGETS["cuda"]
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks" / "kernels"
 
 
 def assembled(source, variant=None, architecture="sm_75"):
-    """The names of the kernels, once ptxas has accepted them."""
-    images = build(source, GPU, variant).images
+    """The names of the kernels, once ptxas has accepted them with their guards."""
+    images = build(source, variant).images
     for image in images:
-        code = toolkit.assemble(to_ptx(image.code), architecture)
+        code = toolkit.assemble(file_of(image, source, CUDA), architecture)
         assert code.startswith(b"\x7fELF")
         assert all(kernel.entry.encode() in code for kernel in image.kernels)
     return {kernel.name for image in images for kernel in image.kernels}
 
 
 def ptx_of(text, **keywords):
-    (image,) = build(make_source(text, **keywords), GPU).images
-    return converted(image, to_ptx).decode()
+    source = make_source(text, **keywords)
+    (image,) = build(source).images
+    return file_of(image, source, CUDA).decode()
 
 
 @pytest.mark.parametrize("file", sorted(SOURCES.iterdir()), ids=lambda file: file.stem)
@@ -42,7 +43,7 @@ def test_the_whole_kernel_test_set(file):
     source = read_source(file)
     declared = re.findall(r"^(?:SYCL_KERNEL|kernel) void (\w+)", file.read_text(), re.MULTILINE)
     assert assembled(source) >= set(declared)
-    for template, _ in build(source, GPU).templates:
+    for template, _ in build(source).templates:
         assert assembled(source, Variant(f"{template}<float>"))
 
 
@@ -70,7 +71,8 @@ def test_the_benchmarks_use_only_registers_and_the_instructions_for_each_memory(
         ptx_of(text, options="-DRAW"),
         ptx_of((BENCHMARKS / "throughput.cl").read_text(), lang="opencl"),
     ):
-        assert set(re.findall(r"\b(?:ld|st)\.(\w+)", ptx)) == {"param", "global", "shared"}
+        spaces = re.findall(r"\b(?:ld|st)(?:\.volatile)?\.(\w+)", ptx)
+        assert set(spaces) == {"param", "global", "shared"}
         assert "call" not in ptx
         assert toolkit.assemble(ptx.encode(), "sm_90").startswith(b"\x7fELF")
 

@@ -11,7 +11,7 @@ from tests.support.sources import SOURCES, load, which_multiprocessor
 
 pytestmark = pytest.mark.gpu
 
-COMPILE = f"k = sw.compile(open({str(SOURCES / 'nvidia.cpp')!r}).read())\n"
+UNCHECKED = f"k = sw.compile(open({str(SOURCES / 'nvidia.cpp')!r}).read(), checked=False)\n"
 
 
 def multiprocessors(device):
@@ -83,11 +83,11 @@ def test_all_the_local_memory_and_no_more(gpu):
 @pytest.mark.parametrize(
     ("a", "b", "said"),
     [
-        ((4, 9), (10, 5), "index 9 .* axis 1 of 'a'"),
-        ((4, 10), (7, 5), "index 7 .* axis 0 of 'b'"),
-        ((4, 10), (1, 5), "index 1 .* axis 0 of 'b'"),
-        ((3, 10), (10, 5), "index 3 .* axis 0 of 'a'"),
-        ((4, 10), (10, 4), "index 4 .* axis 1 of 'b'"),
+        ((4, 9), (10, 5), "index 9 on axis 1 of 'a'"),
+        ((4, 10), (7, 5), "index 7 on axis 0 of 'b'"),
+        ((4, 10), (1, 5), "index 1 on axis 0 of 'b'"),
+        ((3, 10), (10, 5), "index 3 on axis 0 of 'a'"),
+        ((4, 10), (10, 4), "index 4 on axis 1 of 'b'"),
     ],
 )
 def test_checks_that_were_moved_out_of_a_loop_still_name_the_index(gpu, a, b, said):
@@ -140,7 +140,7 @@ def test_a_thread_keeps_the_context_that_it_had(gpu):
         assert pool.submit(work).result() == (1, 0)
 
 
-def test_an_endless_kernel_can_be_interrupted_and_data_saved(script):
+def test_an_endless_unchecked_kernel_can_be_interrupted_and_data_saved(script):
     code = """
 import signal
 kept, big = sw.asarray(np.arange(4)), sw.asarray(np.ones(80_000_000))
@@ -159,7 +159,7 @@ x = np.zeros(1, "f4")
 k.add_slowly[1](100, x)
 print(x)
 """
-    assert script(COMPILE + code) == ["interrupted", "[0 1 2 3] 80000000.0", "True", "[1.]"]
+    assert script(UNCHECKED + code) == ["interrupted", "[0 1 2 3] 80000000.0", "True", "[1.]"]
 
 
 def test_a_poisoned_context_is_named_and_the_cpu_goes_on(script):
@@ -175,7 +175,26 @@ k.add_slowly[1](100, x)
 sw.wait()
 print(x, sw.Device("cuda:0").info["backend"])
 """
-    assert script(COMPILE + code) == ["True"] * 4 + ["[1.] cuda"]
+    assert script(UNCHECKED + code) == ["True"] * 4 + ["[1.] cuda"]
+
+
+def test_a_guarded_kernel_neither_poisons_the_context_nor_runs_on(script):
+    code = """
+import signal
+kept = sw.asarray(np.arange(4, dtype="i4"))
+k.write_far(1 << 44, kept)
+try: sw.wait()
+except sw.BoundsError as error: print(f"index {1 << 44} of 'x'" in str(error))
+k.wait_for_flag(sw.zeros(1, "i4"))
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try: sw.wait()
+except KeyboardInterrupt: print("interrupted")
+k.write_far(3, kept)
+print(kept.numpy())
+"""
+    guarded = UNCHECKED.replace(", checked=False", "")
+    assert script(guarded + code) == ["True", "interrupted", "[0 1 2 1]"]
 
 
 def test_children_see_the_selected_gpu(script):

@@ -14,9 +14,8 @@ pytestmark = pytest.mark.usefixtures("device")
 @pytest.mark.parametrize("offset", [8, -1, 2**40, -(2**62)])
 def test_an_overrun_touches_no_memory(offset):
     around = np.zeros(24, np.int32)
-    with pytest.raises(
-        sw.BoundsError, match=rf"poke: index {offset} .* 'target', which has size 8"
-    ):
+    said = f"poke: work-item 0 wrote index {offset} of 'target', which has size 8"
+    with pytest.raises(sw.BoundsError, match=said):
         load("faults").poke[1](offset, around[8:16])
     assert not around.any()
     load("faults").poke[8](0, around[8:16])
@@ -25,7 +24,7 @@ def test_an_overrun_touches_no_memory(offset):
 
 @pytest.mark.parametrize("n", [8, 1000, 100_000])
 def test_only_the_last_work_item_overruns(n):
-    with pytest.raises(sw.BoundsError, match=f"index {n} is"):
+    with pytest.raises(sw.BoundsError, match=f"work-item {n - 1} wrote index {n} of"):
         load("faults").poke[n](1, np.zeros(n, np.int32))
 
 
@@ -35,7 +34,7 @@ def test_a_read_names_its_own_argument():
         load("faults").peek[4](at, np.zeros(4, np.int32), np.zeros(4, np.int32))
 
 
-@pytest.mark.parametrize(("row", "column", "said"), [(0, 5, "5 .* axis 1"), (3, 0, "3 .* axis 0")])
+@pytest.mark.parametrize(("row", "column", "said"), [(0, 5, "5 on axis 1"), (3, 0, "3 on axis 0")])
 def test_each_axis_is_checked(row, column, said):
     grid = np.zeros((3, 5), np.int32)
     with pytest.raises(sw.BoundsError, match=f"index {said} of 'grid'"):
@@ -61,7 +60,7 @@ def test_an_asynchronous_fault_is_raised_once_by_the_next_read(read):
     load("basics").total(x, x)
     load("faults").poke[1](4, x)
     load("basics").total(x, x)
-    with pytest.raises(sw.BoundsError, match="poke: index 4"):
+    with pytest.raises(sw.BoundsError, match="poke: work-item 0 wrote index 4"):
         read(x)
     assert x.numpy().tolist() == [0] * 4
 
@@ -69,12 +68,14 @@ def test_an_asynchronous_fault_is_raised_once_by_the_next_read(read):
 def test_assert():
     x = np.array([2, 4], np.int32)
     load("faults").halve_evens[2](x)
-    with pytest.raises(sw.KernelError, match=r"halve_evens: assert\(value % 2 == 0\) .* line 11"):
+    said = r"halve_evens: assert\(value % 2 == 0\) failed in work-item 0.\n   11 \|"
+    with pytest.raises(sw.KernelError, match=said):
         load("faults").halve_evens[2](x)
 
 
-def test_division_by_zero_ends_nothing():
-    load("faults").divide[64](0, np.ones(64, np.int32))
+def test_division_by_zero_ends_only_its_launch():
+    with pytest.raises(sw.KernelError, match="divided an integer by zero"):
+        load("faults").divide[64](0, np.ones(64, np.int32))
     x = np.full(4, 6, np.int32)
     load("faults").divide[4](3, x)
     assert x.tolist() == [2] * 4

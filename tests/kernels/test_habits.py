@@ -147,9 +147,10 @@ def test_a_notebook_survives_a_loop_that_counts_down_for_ever():
         compiled = kernel.run(f"\n\n%%sycl_kernel\n{HEAD} {{\n{body} }}")
         assert re.search(r"cell:5:.*always true", compiled.stderr)
         kernel.run("k[0](x)")
+        # Nothing can use the sum, so the compiler removes the reads, and their fault with them.
         request = kernel.start("print('launching', flush=True); k[8](x)")
         kernel.wait_for_output(request, "launching")
         time.sleep(0.5)
         kernel.interrupt()
-        assert "still running" in kernel.finish(request, timeout=30).stderr
+        assert "Stopped k on" in kernel.finish(request, timeout=30).stderr
         assert kernel.value("x.tolist()") == [1] * 8

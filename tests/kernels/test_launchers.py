@@ -33,7 +33,7 @@ def outcome(action):
     try:
         action()
     except sw.BoundsError as error:
-        return int(str(error).split()[2])
+        return int(str(error).partition(" index ")[2].split()[0])
     return 0
 
 

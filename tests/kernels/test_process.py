@@ -9,6 +9,8 @@ import pytest
 
 import sycl_widgets as sw
 from sycl_widgets.compiler.build import build
+from sycl_widgets.compiler.guards.guarding import guard
+from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.source import make_source
 
 START = """
@@ -63,7 +65,7 @@ def test_a_script_ends_with_its_kernels_output_and_errors():
         k(sw.zeros(1, "i4"))
     """)
     assert done.stdout == "last words"
-    assert done.stderr.startswith("BoundsError: k: index 5")
+    assert done.stderr.startswith("BoundsError: k: work-item 0 wrote index 5 of 'x'")
     assert done.returncode == 1
 
 
@@ -147,8 +149,9 @@ def test_a_kernel_that_needs_what_the_device_lacks_is_refused_alone(monkeypatch)
 
 def test_the_runtime_loads_spirv_itself_as_level_zero_devices_need():
     cpu = sw.Device("cpu")
-    (image,) = build(make_source("SYCL_KERNEL void k(int *x) {}"), cpu.handle.target).images
-    (entry,) = cpu.queue.load(image.code, [image.kernels[0].entry])
+    (image,) = build(make_source("SYCL_KERNEL void k(int *x) {}")).images
+    guarded = guard(image, cpu.handle.target, Pins(), checked=True)
+    (entry,) = cpu.queue.load(guarded.code, [image.kernels[0].entry])
     assert entry.max_group_size == cpu.info["max_work_group_size"]
 
 

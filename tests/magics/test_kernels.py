@@ -16,7 +16,7 @@ precious = sw.asarray([1, 2, 3])
 """
 FILL = "%%sycl_kernel {}\nSYCL_KERNEL void fill(sycl::id<1> i, sw::view<int> x) {{\n x[i] = {};\n}}"
 FILLED = "(lambda x: (fill[2](x), x.tolist())[1])(np.zeros(2, 'i4'))"
-SPIN = """%%sycl_kernel
+SPIN = """%%sycl_kernel --unchecked
 SYCL_KERNEL void spin(volatile int *stop, sw::view<int> out) {
     out[0] = 1; while (!*stop); out[1] = 2;
 }
@@ -109,7 +109,7 @@ def test_a_fault_fails_the_cell_that_caused_it(notebook, place, before):
     array = f"{place}([1, 2], np.int32)"
     cell = notebook.execute(f"{before}poke[2](10**12, {array})")
     assert (cell.status, cell.error.partition(":")[0]) == ("error", "BoundsError")
-    assert cell.traceback.count("out of bounds") == 1
+    assert cell.traceback.count("which has size 2") == 1
     cell = notebook.execute(f"{before}halve_evens[2]({array})")
     assert cell.status == "error"
     assert cell.error.startswith("KernelError: halve_evens: assert(value % 2 == 0)")
@@ -140,7 +140,7 @@ def test_interrupting_a_compile(notebook):
     assert notebook.value(FILLED) == [3, 3]
 
 
-def test_an_interrupted_launch_keeps_its_buffers_until_it_ends(notebook):
+def test_an_interrupted_unchecked_launch_keeps_its_buffers_until_it_ends(notebook):
     notebook.run(SPIN)
     notebook.run(
         "import gc, weakref\nstop, outs = np.zeros(1, 'i4'), [np.zeros(1 << 22, 'i4')]\n"
@@ -155,7 +155,7 @@ def test_an_interrupted_launch_keeps_its_buffers_until_it_ends(notebook):
 
 
 @pytest.mark.parametrize("then", ["", "\nsw.wait()", "\nimport time; time.sleep(60)"])
-def test_after_an_endless_kernel_the_user_can_save_and_leave(then, tmp_path):
+def test_after_an_endless_unchecked_kernel_the_user_can_save_and_leave(then, tmp_path):
     with Kernel() as notebook:
         notebook.run(SET_UP)
         notebook.run(SPIN)
@@ -193,7 +193,7 @@ def slide(notebook, value):
 def test_a_callbacks_fault_goes_to_that_callback(notebook):
     notebook.run(SLIDER)
     (error,) = slide(notebook, 5)
-    assert error.startswith("poke: index 5")
+    assert error.startswith("poke: work-item 0 wrote index 5")
     assert notebook.run("sw.wait()").text == ""
     assert slide(notebook, 0) == []
     assert notebook.value("seen") == [1, 1]
@@ -216,7 +216,7 @@ def test_an_older_task_fails_no_cell(notebook):
     work = "async def work(): await go.wait(); overrun()\n"
     notebook.run(LATER + work + "task = asyncio.create_task(work())")
     cell = notebook.run("task.set_name('late'); go.set(); await task")
-    assert cell.stderr.startswith("BoundsError in task 'late': poke: index 9")
+    assert cell.stderr.startswith("BoundsError in task 'late': poke: work-item 0 wrote index 9")
     assert notebook.run("sw.wait()").text == ""
 
 

@@ -40,7 +40,7 @@ def test_only_the_first_segment_has_work_item_zero(three):
         }""").first
     x = three.scatter(np.zeros((9, 1), np.int64))
     first[9](3, x)
-    with pytest.raises(sw.BoundsError, match="row 3 of 'x' is outside"):
+    with pytest.raises(sw.BoundsError, match="row 3 of 'x', which is outside"):
         sw.wait()
     assert not x.gather().any()
     first[9](1, x)

@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -27,29 +28,42 @@ def test_each_segment_runs_on_its_own_device_whichever_is_active(kernels, slices
 
 @pytest.fixture(scope="module")
 def meet():
-    """Work-item i raises flag i in host memory, then waits a good while for flag `other - i`."""
+    """Work-item i raises its row of `met`, then waits a good while for flag i."""
     return sw.compile("""
-        SYCL_KERNEL void meet(sycl::id<1> i, size_t address, size_t other, sw::view<long> met) {
-          auto *flags = (volatile int *)address;
-          flags[i[0]] = 1;
-          for (long tries = 0; tries < 40000000000 && !flags[other - i[0]]; ++tries) {}
-          met[i] = flags[other - i[0]];
+        SYCL_KERNEL void meet(sycl::id<1> i, const volatile long *flags, sw::view<long> met) {
+          *(volatile long *)&met[i] = -1;
+          for (long tries = 0; tries < 40000000000 && !flags[i]; ++tries) {}
+          met[i] = flags[i];
         }""").meet
 
 
+def meeting(meet, group, is_ready):
+    """The flags go up once `is_ready(met)`. A launch with NumPy's flags waits, so on a thread."""
+    flags, met = np.zeros(2, np.int64), zeros(group, 2)
+    with ThreadPoolExecutor(1) as pool:
+        launch = pool.submit(meet[2], flags, met)
+        while not (launch.done() or is_ready(met)):
+            time.sleep(0.01)
+        flags[:] = 1
+        launch.result()
+    return met.gather().tolist()
+
+
 def test_no_segment_is_waited_for_before_all_are_queued(meet, slices):
-    flags, met = np.zeros(4, np.int32), zeros(slices.cycle(2), 2)
-    meet[2](flags.ctypes.data, 3, met)
-    flags[2:] = 1
-    assert met.gather().tolist() == [1, 1]
+    group = slices.cycle(2)
+
+    def count():
+        runs = (run for device in set(group) for run in recent_launches(device))
+        return sum(run["count"] for run in runs if run["kernel"] == "meet")
+
+    assert count() == 0
+    assert meeting(meet, group, lambda _: count() == 2) == [1, 1]
 
 
 def test_segments_run_at_the_same_time(meet, slices):
     if len(slices) < 4:
         pytest.skip("on so few cores the driver has no worker thread for each slice")
-    flags, met = np.zeros(2, np.int32), zeros(slices.take(2), 2)
-    meet[2](flags.ctypes.data, 1, met)
-    assert met.gather().tolist() == [1, 1]
+    assert meeting(meet, slices.take(2), lambda met: met.gather(wait=False).all()) == [1, 1]
 
 
 @pytest.mark.parametrize("length", [0, 1, 4, 9, 10, 11, 500])
@@ -65,7 +79,7 @@ def test_the_range_may_differ_from_the_rows(kernels, three, length):
 def test_work_items_beyond_the_array_run_and_are_caught(kernels, three, rows):
     x = zeros(three, rows)
     kernels.add[rows + 1](1, x)
-    with pytest.raises(sw.BoundsError, match=f"index {rows} is out of bounds for 'x'"):
+    with pytest.raises(sw.BoundsError, match=f"index {rows} of 'x', which has size {rows}"):
         x.gather()
 
 

@@ -17,20 +17,21 @@ def test_a_read_beyond_the_halo(kernels, three, x, by, row):
     kernels.shift[9](by, x, y)
     with pytest.raises(sw.BoundsError, match="wider halo") as caught:
         y.gather()
-    assert f"shift: row {row} of 'x' is outside the segment" in str(caught.value)
+    assert f"shift: work-item {row - by} read row {row} of 'x', which is out" in str(caught.value)
 
 
 @pytest.mark.parametrize("row", [3, 8])
 def test_a_write_outside_the_segment_even_into_its_halo(kernels, x, row):
     kernels.put[9](row, x)
-    with pytest.raises(sw.BoundsError, match=f"put: row {row} of 'x' is outside .* not const"):
+    said = rf"put: work-item \d wrote row {row} of 'x', which is outside .* not const"
+    with pytest.raises(sw.BoundsError, match=said):
         sw.wait()
     assert x.gather().tolist() == list(range(9))
 
 
 def test_a_negative_index_is_out_of_bounds_as_ever(kernels, x):
     kernels.put[9](-1, x)
-    with pytest.raises(sw.BoundsError, match="index -1 is out of bounds for 'x'"):
+    with pytest.raises(sw.BoundsError, match="index -1 of 'x', which has size 9"):
         x.gather()
 
 
@@ -38,7 +39,7 @@ def test_a_fault_is_raised_before_its_rows_spread(kernels, slices):
     group = slices.take(1) + sw.devices("cpu").take(1)
     x, y = group.scatter(np.arange(99), halo=1), group.scatter(np.arange(99))
     kernels.add[100](1, x)
-    with pytest.raises(sw.BoundsError, match="add: index 99"):
+    with pytest.raises(sw.BoundsError, match="add: work-item 99 read index 99"):
         kernels.shift[99](1, x, y)
         y.gather()
     kernels.shift[99](1, x, y)
@@ -46,7 +47,7 @@ def test_a_fault_is_raised_before_its_rows_spread(kernels, slices):
 
 
 def test_a_launch_with_a_numpy_argument_raises_its_own_faults(kernels, x):
-    with pytest.raises(sw.BoundsError, match="out of bounds for 'table'"):
+    with pytest.raises(sw.BoundsError, match="of 'table', which has size 2"):
         kernels.look_up[9](np.arange(2), x)
 
 

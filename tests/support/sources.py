@@ -5,11 +5,8 @@ import struct
 from pathlib import Path
 
 import sycl_widgets as sw
-from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.build import build
 from sycl_widgets.compiler.source import make_source
-from sycl_widgets.spirv.binary import parse
-from sycl_widgets.spirv.codes import Op
 
 SOURCES = Path(__file__).parents[1] / "kernels" / "sources"
 
@@ -23,9 +20,7 @@ def load(name):
 def which_multiprocessor():
     """SPIR-V with NVIDIA's built-in for that, for which neither language has a name."""
     text = "kernel void k(global int *out) { out[get_global_id(0)] = get_sub_group_id(); }"
-    (image,) = build(make_source(text, lang="opencl"), Target(cpu=False)).images
-    binary = parse(image.code)
-    unlabelled = binary.rewritten(i for i in binary if i.op != Op.STRING)
+    (image,) = build(make_source(text, lang="opencl")).images
     built_in, sub_group_id, multiprocessor = 11, 40, 4377
     before, after = (struct.pack("<2I", built_in, n) for n in (sub_group_id, multiprocessor))
-    return bytes(unlabelled).replace(before, after)
+    return image.code.replace(before, after)
