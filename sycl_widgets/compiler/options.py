@@ -11,7 +11,7 @@ def add_compile_options(parser: ArgumentParser) -> None:
     add("--lang", choices=["sycl", "opencl"], type=str.lower, help="SYCL, unless the file is a .cl")
     add("-D", dest="macros", action="append", metavar="NAME[=VALUE]", help="define a macro")
     add("-I", dest="folders", action="append", metavar="DIR", help="look for headers there too")
-    add("--unchecked", action="store_true", help="leave out the bounds checks of sw::view")
+    add("--unchecked", action="store_true", help="no guards: it can crash, and cannot be stopped")
     add("--fast-math", action="store_true", help="let the compiler reorder and approximate")
     add("--force", action="store_true", help="compile even if the cache has this source")
 

@@ -128,7 +128,7 @@ def compile(
     """Compile SYCL C++, OpenCL C (`lang="opencl"`) or SPIR-V (bytes) into a module of kernels.
 
     `options` are the compiler's, such as "-DN=4", "-Iinclude" or "-ffast-math". With
-    `checked=False`, views are not bounds-checked.
+    `checked=False` the kernels have no guards: they can corrupt memory, and cannot be stopped.
     """
     module = Module(make_source(source, lang=lang, options=options, checked=checked))
     if module._warnings:

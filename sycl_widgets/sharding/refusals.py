@@ -39,10 +39,7 @@ def check_kernel(kernel: Definition, arguments: Sequence[Any]) -> None:
 
 def _unshardable(kernel: Definition) -> str | None:
     signature, source = kernel.signature, kernel.program.source
-    rewrite = (
-        "Write it in SYCL with a sycl::id or sycl::item as its first parameter, or pass it "
-        "array.gather()"
-    )
+    rewrite = "Write it in SYCL with a sycl::id or sycl::item parameter, or pass it array.gather()"
     if source.lang != "sycl":
         return f"OpenCL C and SPIR-V have no views to tell a segment which rows it has. {rewrite}"
     if signature.dimensions == 0:
@@ -51,14 +48,14 @@ def _unshardable(kernel: Definition) -> str | None:
         return f"it works in work-groups (nd_item), which cannot span devices. {rewrite}"
     if not source.checked:
         return (
-            "its views are unchecked, so nothing would stop it at the end of a segment. Compile "
+            "it is unchecked, so nothing would stop it at the end of a segment. Compile "
             "it without --unchecked or checked=False"
         )
     for text in (str(source.text), *filter(None, source.headers.values())):
         if query := _PLACE_QUERY.search(code_only(text)):
             return (
                 f"its source uses {query[0]}, which counts from the start of each segment. Use "
-                "the kernel's first parameter; if only another kernel needs it, compile them apart"
+                "the kernel's index parameter; if only another kernel needs it, compile them apart"
             )
     return None
 

@@ -46,8 +46,8 @@ def failure(status: int, doing: str) -> SyclError:
             f"a kernel on an NVIDIA GPU {_FAULTS[kind]} ({name}). That has poisoned the CUDA "
             "context: the arrays on the GPU are lost, and it stays closed to this process, CuPy "
             "and PyTorch included, until you restart the kernel. The CPU still works: "
-            "%sycl_select cpu. To find an overrun, use sw::view for raw pointers, or "
-            "kernel.check[...] on the CPU."
+            "%sycl_select cpu. If a kernel was compiled with --unchecked or checked=False, leave "
+            "that out, and its fault is an error that names the line."
         )
     return SyclError(f"CUDA could not {doing} ({name}). {_CURES.get(kind, _OTHERWISE)}")
 
