@@ -62,7 +62,7 @@ def test_every_shape_of_endless_kernel(notebook, language, name):
 def test_many_queued_launches(notebook):
     launch = "y = sw.zeros(64, 'i4'); spin[64](-1, y)\nfor _ in range(300): spin[64](1, y)"
     assert "Stopped spin" in interrupted(notebook, launch).stderr
-    assert notebook.value("int(y.numpy().max())") <= 1  # from the first, which was under way
+    assert notebook.value("y.numpy().tolist()") == [0] * 64
 
 
 @pytest.mark.parametrize(
@@ -77,8 +77,7 @@ def test_a_sharded_launch(notebook):
     group = "(sw.devices(sw.active_device()) + sw.devices('cpu/counts=1/0'))"
     launch = f"y = {group}.scatter(np.zeros(999, 'i4'))\nspin[999](-1, y)"
     assert "Stopped spin" in interrupted(notebook, launch).stderr
-    notebook.run("before = y.gather(); spin[999](1, y)")
-    assert notebook.value("set((y.gather() - before).tolist())") == {1}
+    assert notebook.value("(spin[999](1, y), set(y.gather().tolist()))[1]") == {1}
 
 
 def test_another_threads_kernel_that_holds_the_cell_up(notebook):
