@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from sycl_widgets.kernels.hot import finish_builds
 from sycl_widgets.presentation.units import readable_seconds
 
 Samples = list[float]
@@ -43,6 +44,7 @@ def in_turns(
             run()
             if turn:
                 samples[name].append((time.perf_counter() - start) / per)
+            finish_builds()  # or the next contender would share the cores with a compiler
     return samples
 
 

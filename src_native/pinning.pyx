@@ -13,6 +13,13 @@ cdef double PRICE_RISE = 1.5
 cdef double ITEM_SECONDS = 2e-11
 cdef double LONG_SECONDS = 0.5
 cdef Py_ssize_t MOST_BUILDS = 8
+cdef bint is_eager = False
+
+
+def set_eager(bint eager):
+    """While it is set, a kernel without a pinned build counts as hot from its first launch."""
+    global is_eager
+    is_eager = eager
 
 
 @cython.final
@@ -89,7 +96,7 @@ cdef class Pinning:
         self.heat += waited - self.waited + items * ITEM_SECONDS
         self.waited = waited
         self.launches += 1
-        if self.launches > 1 and self.heat >= self.hot:
+        if (self.launches > 1 and self.heat >= self.hot) or (is_eager and not self.builds):
             self.ask_for_build()
         return 0
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import atexit
 import os
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from sycl_widgets._native.pinning import Pinned, Pinning
+from sycl_widgets._native.pinning import Pinned, Pinning, set_eager
 from sycl_widgets._native.queue import Entry
 from sycl_widgets.compiler.build import pinned_machine_code
 from sycl_widgets.compiler.packing import Pins
@@ -64,6 +65,17 @@ class PinnedBuilder:
             and entry.fixed_local_bytes <= self.general.fixed_local_bytes
             and entry.private_bytes <= self.most_private_bytes
         )
+
+
+@contextmanager
+def warming_up() -> Iterator[None]:
+    """The kernels that are launched inside have pinned builds afterwards."""
+    set_eager(True)
+    try:
+        yield
+    finally:
+        set_eager(False)
+    finish_builds()
 
 
 def finish_builds() -> bool:

@@ -12,6 +12,7 @@ from sycl_widgets._native.queue import Queue
 from sycl_widgets._native.stream import streams
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device
+from sycl_widgets.kernels.hot import finish_builds, warming_up
 from sycl_widgets.kernels.waiting import wait
 from sycl_widgets.selection import using
 
@@ -51,11 +52,13 @@ def measure(
     with using(device):
         loop = prepare()
         # The first pass compiles the kernels and brings the arrays over.
-        _host_seconds(loop, 1, device)
+        with warming_up():
+            _host_seconds(loop, 1, device)
         if loops is None:
             loops, seconds = _enough_loops(loop, device)
         else:
             seconds = _host_seconds(loop, loops, device)
+        finish_builds()  # for arguments that have turned out to change
         if runs is None:
             runs = max(_FEWEST_RUNS, min(_MOST_RUNS, int(_SECONDS_FOR_ALL_RUNS / seconds)))
         on_host, on_device = [seconds], [_device_seconds(loop, loops, device)]

@@ -69,6 +69,7 @@ class Op(IntEnum):
     COMPOSITE_INSERT = 82
     COPY_OBJECT = 83
     IMAGE_WRITE = 99
+    CONVERT_U_TO_F = 112
     U_CONVERT = 113
     S_CONVERT = 114
     F_CONVERT = 115
@@ -81,11 +82,13 @@ class Op(IntEnum):
     I_ADD = 128
     I_SUB = 130
     I_MUL = 132
+    F_MUL = 133
     U_DIV = 134
     S_DIV = 135
     U_MOD = 137
     S_REM = 138
     S_MOD = 139
+    VECTOR_TIMES_SCALAR = 142
     ANY = 154
     LOGICAL_NOT_EQUAL = 165
     LOGICAL_OR = 166

@@ -1,10 +1,12 @@
 """A hot kernel gets a build for the sizes that it keeps being launched with."""
 
+import re
+
 import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.kernels.hot import finish_builds
+from sycl_widgets.kernels.hot import finish_builds, warming_up
 from tests.support.guarded import fault
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -64,6 +66,45 @@ def test_a_pinned_build_gives_the_same_bits_and_serves_no_other_launch(blend, x)
     assert f"work-item {N - 1} read index {N} of 'x'" in fault(blend[N], 1, 0, y, y)
     assert f"work-item {N - 1} wrote index {N - 1} of 'y'" in fault(blend[N], 1, 0, x, short)
     assert f"work-item {N} wrote index {N} of 'y'" in fault(blend[N + 1], 0, 0, x, y)
+
+
+@pytest.mark.parametrize("lang", ["sycl", "opencl"])
+@pytest.mark.parametrize("real", ["float", "double"])
+def test_maths_of_pinned_values_is_not_rounded_by_the_compiler(lang, real):
+    calls = "sin cos tan exp exp2 exp10 log log2 sqrt rsqrt cbrt tanh atan erf".split()
+    terms = [
+        *(f"{call}(t)" for call in calls),
+        *("pow(t, v)", "pow(v, t)", "pow(v, (T)n / 12)", "pow(v, (T)n / 48)", "pown(v, k)"),
+        *("v / t", "t / 7", "t * t + v", "t * (T)0.3 - v", "v * t + t", "v * k + t * k"),
+        *("sum", "product + v", "sin(running)"),
+    ]
+    body = f"""
+        T v = x[i], sum = 0, running = 1;
+        for (int k = 0; k < n; ++k) {{
+            T t = (k + n) * (T)0.0371, product = t * v;
+            sum += product;
+            running *= n > 3 ? (T)1.1 : (T)1.3;
+            {"".join(f"y[(i * n + k) * {len(terms)} + {j}] = {t};" for j, t in enumerate(terms))}
+        }}"""
+    text = {
+        "sycl": "using namespace sycl; SYCL_KERNEL void run(id<1> at, int n, T *x, T *y) {"
+        "size_t i = at[0];",
+        "opencl": "kernel void run(int n, global T *x, global T *y) { size_t i = get_global_id(0);",
+    }[lang]
+    if lang == "sycl":
+        body = re.sub(r"\b(?!for)(\w+)\(", r"sycl::\1(", body)
+    run = sw.compile(f"typedef {real} T;\n{text}{body} }}", lang=lang).run
+    x = np.random.default_rng(0).random(83).astype({"float": "f4", "double": "f8"}[real])
+    for n in (3, 24):
+        general, pinned = np.zeros((2, x.size, n, len(terms)), x.dtype)
+        with warming_up():
+            pinning = run._definition.plan(sw.active_device(), x.size, ()).pinning
+            pinning.builds.clear()
+            run[x.size](n, x, general)
+        assert pinning.builds
+        run[x.size](n, x, pinned)
+        differs = (general != pinned).any(axis=(0, 1))
+        assert not [term for term, is_other in zip(terms, differs, strict=True) if is_other]
 
 
 def test_a_pinned_build_reports_its_own_faults_alike(blend, x):

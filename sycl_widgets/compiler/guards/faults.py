@@ -127,6 +127,10 @@ class Faults:
             address = cursor.compute(Op.I_ADD, address, zero)
         return cursor.is_set(cursor.load(cursor.at(address, self._writer.int), volatile=volatile))
 
+    def repeat_stop(self, cursor: Cursor) -> None:
+        flag = cursor.at(self._draft.word(self._draft.packing.stop_at), self._writer.int)
+        cursor.store(flag, cursor.u32(1))
+
     def raise_alarm(self, cursor: Cursor) -> None:
         """Have the host stop the launch, should a ghost be held in a loop."""
         with cursor.rarely(self.has_faulted(cursor)):

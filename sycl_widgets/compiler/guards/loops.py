@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import partial, reduce
 
 from sycl_widgets.compiler.guards.counting import Counted, counted
 from sycl_widgets.compiler.guards.draft import Draft
@@ -11,13 +11,14 @@ from sycl_widgets.compiler.guards.faults import Faults
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Graph, Loop, reached
-from sycl_widgets.spirv.codes import Op
+from sycl_widgets.spirv.codes import BuiltIn, Op
 
 # The turns that a loop may take without a look at the flag, by the levels of loops inside it.
 # Their product is what a work-item can still do after the flag is set.
 _UNWATCHED_TURNS = (1024, 16, 4, 1)
-# Of a counted loop that stands alone. On a GPU, where no work-item waits its turn, of any innermost.
+# Of a counted loop that stands alone, and of any counted innermost one on a GPU.
 _UNWATCHED_TURNS_ALONE = 1 << 14
+_NEIGHBOUR_BITS, _GOLDEN_RATIO, _SHARE_THAT_LOOKS = 5, 0x9E3779B1, 2**32 // 32
 
 _Reasons = Callable[[Cursor], list[int]]
 
@@ -50,10 +51,12 @@ class Loops:
 
     def look_at_start(self, cursor: Cursor) -> None:
         """A launch that is still queued, and the rest of a large one, end here."""
-        if self._can_stop:
-            # A GPU's cache may hold the old flag, which matters only if the launch can be long.
-            is_short = self._draft.signature.narrow and not self._graph.loops
-            self._end_if_stopped(cursor, volatile=not (is_short or self._draft.target.cpu))
+        if not self._can_stop:
+            return
+        self._end_if_stopped(cursor)
+        is_short = self._draft.signature.narrow and not self._graph.loops
+        if not (is_short or self._draft.target.cpu):
+            self._refresh_flag(cursor)
 
     def rewrites(self, *, only_endless: bool) -> dict[Step, Rewrite]:
         graph, blocks = self._graph, self._draft.function.blocks
@@ -92,14 +95,29 @@ class Loops:
         )
 
         def look(cursor: Cursor, step: Step) -> None:
-            self._end_if_stopped(cursor, volatile=False)
+            self._end_if_stopped(cursor)
             cursor.put(step)
 
         return dict.fromkeys(self._meetings, look) if has_own_loop and self._can_stop else {}
 
-    def _end_if_stopped(self, cursor: Cursor, *, volatile: bool) -> None:
-        is_stopped = self._faults.stop_flag(cursor, volatile=volatile)
+    def _end_if_stopped(self, cursor: Cursor) -> None:
+        is_stopped = self._faults.stop_flag(cursor, volatile=False)
         cursor.require(cursor.test(Op.LOGICAL_NOT, is_stopped), self._faults.end)
+
+    def _refresh_flag(self, cursor: Cursor) -> None:
+        """Each unit of a GPU keeps the old flag in its cache, until a store there replaces it.
+
+        Only a few work-items look past the cache: if all did, they would queue up for that word.
+        """
+        ids = [cursor.built_in(BuiltIn.GLOBAL_ID, axis) for axis in range(3)]
+        ids[0] = cursor.compute(Op.SHIFT_RIGHT_LOGICAL, ids[0], cursor.u64(_NEIGHBOUR_BITS))
+        place = cursor.value(
+            Op.U_CONVERT, self._draft.writer.int, reduce(partial(cursor.compute, Op.I_ADD), ids)
+        )
+        scattered = cursor.times(place, _GOLDEN_RATIO)
+        looks = cursor.test(Op.U_LESS_THAN, scattered, cursor.u32(_SHARE_THAT_LOOKS))
+        with cursor.rarely(looks), cursor.rarely(self._faults.stop_flag(cursor, volatile=True)):
+            self._faults.repeat_stop(cursor)
 
     def _is_exit_of_each_turn(self, loop: Loop, label: int) -> bool:
         graph = self._graph

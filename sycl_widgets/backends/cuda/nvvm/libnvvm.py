@@ -9,7 +9,8 @@ from ctypes import byref, c_size_t
 from sycl_widgets.backends.cuda import toolkit
 from sycl_widgets.errors import CompileError
 
-_OPTIONS = (ctypes.c_char_p * 1)(b"-arch=compute_75")
+# Only what the front end has fused is fused, so that two builds of a kernel round alike.
+_OPTIONS = (ctypes.c_char_p * 2)(b"-arch=compute_75", b"-fma=0")
 
 
 @functools.cache
