@@ -13,6 +13,7 @@ from sycl_widgets.compiler.build import build, file_of
 from sycl_widgets.compiler.source import Variant, make_source, read_source
 from sycl_widgets.spirv.binary import parse
 from sycl_widgets.spirv.codes import Op
+from tests.support import guarded
 from tests.support.built_ins import TABLES
 from tests.support.sources import SOURCES, which_multiprocessor
 
@@ -58,6 +59,13 @@ def test_the_whole_kernel_test_set(file):
 )
 def test_variants(file, variant):
     assert assembled(read_source(SOURCES / f"{file}.cpp"), variant) == {variant.name}
+
+
+@pytest.mark.parametrize("name", ["views.cpp", "vectors.cl", "pointers.c", "groups.c", "endless.c"])
+def test_the_kernels_that_test_the_guards(name, monkeypatch):
+    monkeypatch.setenv("SYCL_WIDGETS_COMPILE_SECONDS", "30")
+    lang = "sycl" if name.endswith(".cpp") else "opencl"
+    assert assembled(make_source(guarded.text_of(name), lang=lang))
 
 
 def test_every_built_in_function_of_opencl():

@@ -1,7 +1,5 @@
 """Interrupt stops any kernel, in a real Jupyter kernel that keeps its variables and its device."""
 
-import time
-
 import pytest
 
 from tests.support.guarded import SOURCES
@@ -41,12 +39,7 @@ def notebook(shared):
 
 
 def interrupted(notebook, launch, wait="sw.wait()"):
-    request = notebook.start(f"{launch}\nprint('launched', flush=True)\n{wait}")
-    notebook.wait_for_output(request, "launched")
-    time.sleep(0.1)
-    notebook.interrupt()
-    cell = notebook.finish(request, timeout=20)
-    assert cell.error.startswith("KeyboardInterrupt")
+    cell = notebook.interrupted(launch, wait, delay=0.1)
     assert "still running" not in cell.stderr
     return cell
 

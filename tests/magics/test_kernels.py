@@ -1,7 +1,5 @@
 """%%sycl_kernel, and a notebook that outlives its kernels' faults. All in a real Jupyter kernel."""
 
-import time
-
 import pytest
 
 from tests.support.kernel import Kernel
@@ -42,13 +40,7 @@ def notebook(shared):
 
 
 def interrupted(notebook, code):
-    request = notebook.start(f"print('started', flush=True)\n{code}")
-    notebook.wait_for_output(request, "started")
-    time.sleep(0.7)
-    notebook.interrupt()
-    cell = notebook.finish(request, timeout=20)
-    assert cell.error.startswith("KeyboardInterrupt")
-    return cell
+    return notebook.interrupted("", code, delay=0.7)
 
 
 def test_options_and_help(notebook):

@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import sys
+import time
 from dataclasses import dataclass, field
 
 from jupyter_client import KernelManager
@@ -128,6 +129,16 @@ class Kernel:
 
     def interrupt(self):
         self.manager.interrupt_kernel()
+
+    def interrupted(self, before, code, delay):
+        """Run both in one cell, which must end by an interrupt that long after `code` starts."""
+        request = self.start(f"{before}\nprint('started', flush=True)\n{code}")
+        self.wait_for_output(request, "started")
+        time.sleep(delay)
+        self.interrupt()
+        cell = self.finish(request, timeout=20)
+        assert cell.error.startswith("KeyboardInterrupt"), cell.text
+        return cell
 
     def complete(self, code):
         """Each way that Tab would continue `code`, as the whole text that results."""
