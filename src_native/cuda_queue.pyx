@@ -157,13 +157,11 @@ cdef class CudaQueue(Queue):
         self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1:
         cdef CudaEntry kernel = <CudaEntry>entry
-        # As nvvm/kernels.py takes them: the pack, where any local memory starts, the range's rank.
+        # As nvvm/kernels.py takes them: the pack, and the range's rank.
         cdef uint32_t parameters[MOST_PARAMETERS]
-        cdef int last = 2 * words + (local_bytes > 0)
-        cdef size_t size = 4 * (last + 1)
+        cdef size_t size = 8 * words + 4
         memcpy(parameters, pack, 8 * words)
-        parameters[2 * words] = 0
-        parameters[last] = geometry.dimensions
+        parameters[2 * words] = geometry.dimensions
         # The driver's tags for a buffer, its size and the end.
         cdef void *extra[5]
         extra[:] = [<void *>1, <void *>parameters, <void *>2, <void *>&size, NULL]

@@ -76,7 +76,7 @@ def test_maths_of_pinned_values_is_not_rounded_by_the_compiler(lang, real):
         *(f"{call}(t)" for call in calls),
         *("pow(t, v)", "pow(v, t)", "pow(v, (T)n / 12)", "pow(v, (T)n / 48)", "pown(v, k)"),
         *("v / t", "t / 7", "t * t + v", "t * (T)0.3 - v", "v * t + t", "v * k + t * k"),
-        *("sum", "product + v", "sin(running)"),
+        *("sum", "product + v", "sin(running)", "v * (n + 0.1f) + t", "v * v + k", "v * v - t"),
     ]
     body = f"""
         T v = x[i], sum = 0, running = 1;

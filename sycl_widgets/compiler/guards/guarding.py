@@ -15,7 +15,7 @@ from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.regions import Regions
-from sycl_widgets.compiler.guards.rounding import keep_sine_from_cosine
+from sycl_widgets.compiler.guards.rounding import settle_rounding
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Guarded, Image
 from sycl_widgets.compiler.spirv import pruning
@@ -47,7 +47,7 @@ def guard(
         if pins != Pins():
             places.pin_sizes(draft)
             fold_constants(draft)
-        keep_sine_from_cosine(draft)
+        settle_rounding(draft)
         last = _guard(draft, regions, faults) if checked else _leave_unguarded(draft, faults)
         if places.is_strided(draft):
             places.stride(draft, last)

@@ -1,19 +1,23 @@
-"""Has every build of a kernel round alike."""
+"""Has every build of a kernel round alike, where a CPU's driver would go by the code around."""
 
 from __future__ import annotations
 
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.compiler.spirv.cursor import Cursor
+from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Op
 
-_COS = 14  # of the set OpenCL.std
+_COS, _FMA, _MAD = 14, 26, 42  # of the set OpenCL.std
 
 
-def keep_sine_from_cosine(draft: Draft) -> None:
-    """A CPU's driver joins the two if no guard lies between them, which changes the last bit."""
+def settle_rounding(draft: Draft) -> None:
+    def fuse(cursor: Cursor, call: Step) -> None:
+        """The driver fuses a `mad` only if nothing else has a use for its product."""
+        call.args[1] = _FMA
+        cursor.put(call)
 
     def disguise(cursor: Cursor, call: Step) -> None:
+        """It joins a sine and a cosine if no guard lies between, which changes the last bit."""
         part, lanes = draft.sizes.lanes(call.type)
         one = draft.once.value(Op.CONVERT_U_TO_F, part, draft.once.plus(draft.opaque_zero(), 1))
         times = Op.VECTOR_TIMES_SCALAR if lanes > 1 else Op.F_MUL
@@ -21,5 +25,6 @@ def keep_sine_from_cosine(draft: Draft) -> None:
         cursor.put(call)
 
     if draft.target.cpu:
-        steps = draft.function.steps()
-        draft.rewrite({step: disguise for step in steps if draft.library_call(step) == _COS})
+        cures: dict[int | None, Rewrite] = {_MAD: fuse, _COS: disguise}
+        found = ((step, cures.get(draft.library_call(step))) for step in draft.function.steps())
+        draft.rewrite({step: cure for step, cure in found if cure})

@@ -1,14 +1,14 @@
 """Makes a module of NVVM IR from the entry points of a SPIR-V one.
 
-They take their parameters as src_native/cuda_queue.pyx lays them out.
+Each takes the pack and the rank of its range, as src_native/cuda_queue.pyx passes them.
 """
 
 from __future__ import annotations
 
-from sycl_widgets.backends.cuda.nvvm import functions, instructions, memory, types
+from sycl_widgets.backends.cuda.nvvm import functions, instructions, types
 from sycl_widgets.backends.cuda.nvvm.code import Code, Value
 from sycl_widgets.backends.cuda.nvvm.declarations import Declarations
-from sycl_widgets.backends.cuda.nvvm.types import GENERIC, I8, I32, SHARED, VOID
+from sycl_widgets.backends.cuda.nvvm.types import GENERIC, I64, VOID
 from sycl_widgets.backends.cuda.nvvm.work_items import RANK
 from sycl_widgets.spirv.binary import Binary
 from sycl_widgets.spirv.codes import Mode, Op
@@ -44,39 +44,16 @@ def translate(binary: Binary) -> str:
 def _kernel(module: Declarations, function: int, name: str) -> str:
     """Defines the entry point, and returns the note that makes it one."""
     code = Code(module.symbols)
-    taken: list[tuple[str, str]] = []  # the type of each parameter, and its declaration
-    arguments: list[Value] = []
-    for parameter, value in functions.parameters(module, code, function).items():
-        by_address = functions.is_by_value(module, parameter)
-        if by_address or value.type.members:
-            item = module.type(value.type.pointee) if by_address else value.type
-            unit = min(item.size & -item.size, 8) or 1
-            words = types.array(types.integer(8 * unit), item.size // unit).address(GENERIC)
-            taken.append((words, f"{words} byval align {unit} {value.text}"))
-            value = code.emit(types.pointer(GENERIC), f"bitcast {words} {value.text} to i8*")
-            alignment = max(item.alignment, module.alignment(parameter))
-            if not by_address:
-                value = value.load(item, unit)
-            elif alignment > unit:
-                value = memory.private_copy(value, item, alignment, unit)
-        elif value.type.space == SHARED:
-            taken.append(("i32", f"i32 {value.text}"))
-            # The first is at the start, and an address that is known saves a register.
-            is_first = all(earlier.type.space != SHARED for earlier in arguments)
-            offset = Value(code, I32, "0" if is_first else value.text)
-            value = Value(code, value.type, _DYNAMIC).advanced(I8, offset)
-        elif value.type.kind == "float":  # PTX has no parameter that is a half
-            bits = Value(code, types.integer(value.type.bits), value.text)
-            taken.append((bits.type.text, str(bits)))
-            value = bits.cast("bitcast", value.type)
-        else:
-            taken.append((value.type.text, functions.declared(module, parameter, value)))
-        arguments.append(value)
+    pack, *local = functions.parameters(module, code, function).values()
+    words = types.array(I64, module.type(pack.type.pointee).size // 8).address(GENERIC)
+    arguments = [
+        code.emit(types.pointer(GENERIC), f"bitcast {words} {pack.text} to i8*"),
+        *(Value(code, each.type, _DYNAMIC) for each in local),
+    ]
     functions.call(module, code, function, arguments)
     code.emit(VOID, "ret void")
-    kinds, declarations = zip(*taken, ("i32", f"i32 {RANK}"), strict=True)
-    code.define(name, f'void @"{name}"({", ".join(declarations)})')
-    note = f'void ({", ".join(kinds)})* @"{name}", !"kernel", i32 1'
+    code.define(name, f'void @"{name}"({words} byval align 8 {pack.text}, i32 {RANK})')
+    note = f'void ({words}, i32)* @"{name}", !"kernel", i32 1'
     for sizes in module.binary.settings(function, Op.EXECUTION_MODE, Mode.GROUP_SIZE):
         note += "".join(
             f', !"reqntid{axis}", i32 {n}' for axis, n in zip("xyz", sizes, strict=True)
