@@ -10,6 +10,7 @@ from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.source import make_source
 from sycl_widgets.spirv.binary import parse
 from sycl_widgets.spirv.codes import Op
+from tests.generated.judging import pin
 
 
 def test_an_index_that_overflows_is_checked_as_it_is_used(device):
@@ -48,6 +49,25 @@ def test_a_loop_leaves_its_last_counter_behind(device):
     }""").k
     kernel(4, 0, out := np.zeros(1, "u4"))
     assert out[0] == 433339
+
+
+def test_a_shift_that_is_too_wide_still_has_a_value_once_it_is_pinned(device):
+    source = "SYCL_KERNEL void k(sycl::id<1> i, int n, int *x) { x[i] = x[64 + (1 << n)]; }"
+    kernel, x = sw.compile(source).k, np.arange(128, dtype="i4")
+    kernel[64](68, x)
+    assert pin(kernel)
+    kernel[64](68, x := np.arange(128, dtype="i4"))
+    assert (x[:64] == 80).all()
+
+
+def test_a_choice_between_private_arrays_is_each_work_items_own(device):
+    kernel = sw.compile("""SYCL_KERNEL void k(sycl::id<1> i, int n, int *out) {
+        alignas(16) int one[7], other[7];
+        for (int k = 0; k < 7; ++k) one[k] = -1, other[k] = i * 10 + k + n;
+        out[i] = (n > 2 ? one : other)[i % 7];
+    }""").k
+    kernel[32](0, out := np.zeros(32, "i4"))
+    assert out.tolist() == [i * 10 + i % 7 for i in range(32)]
 
 
 @pytest.fixture

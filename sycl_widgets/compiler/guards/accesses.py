@@ -16,6 +16,7 @@ from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Access, Op, Storage
 
 _DIVISIONS = {Op.U_DIV, Op.S_DIV, Op.U_MOD, Op.S_REM, Op.S_MOD}
+_SHIFTS = {Op.SHIFT_LEFT, Op.SHIFT_RIGHT_LOGICAL, Op.SHIFT_RIGHT_ARITHMETIC}
 _HUGE = 1 << 31
 
 
@@ -41,6 +42,8 @@ class Accesses:
             if step.op in _DIVISIONS:
                 if not self._writer.number(step.args[1]):
                     found[step] = self._divide
+            elif step.op in _SHIFTS:
+                found[step] = self._shift
             elif touched := touches(self._draft, step):
                 found[step] = partial(self._access, touched)
         return found
@@ -66,6 +69,18 @@ class Accesses:
         site = self._faults.site("division", step.line)
         self._faults.require(cursor, [Condition(holds, site, cursor.u64(0))])
         step.args[1] = cursor.select(is_zero, one, divisor)
+        cursor.put(step)
+
+    def _shift(self, cursor: Cursor, step: Step) -> None:
+        """One that is too wide has no value, and a driver may drop the guards that depend on it."""
+        writer, kind = self._writer, self._writer.types[step.args[1]]
+        part, lanes = self._draft.sizes.lanes(kind)
+        bits = writer.declared[self._draft.sizes.lanes(step.type)[0]].operands[1]
+        if bits.bit_count() == 1 and writer.number(step.args[1]) not in range(bits):
+            mask = writer.constant(part, bits - 1)
+            if lanes > 1:
+                mask = writer.declare(Op.CONSTANT_COMPOSITE, (kind,), [mask] * lanes)
+            step.args[1] = cursor.compute(Op.BITWISE_AND, step.args[1], mask)
         cursor.put(step)
 
     def _access(self, touched: list[Touch], cursor: Cursor, step: Step) -> None:

@@ -62,7 +62,7 @@ def guard(
 def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
     requests.settle_switches(draft)
     origins = Origins(draft, regions)
-    if draft.target.cpu and origins.hides_private:
+    if draft.target.cpu and origins.mixes_private():
         draft.forgo_vectoriser()  # it gives one lane another's address
     faults.has_ghosts = not draft.target.ends_anywhere
     varying = varying_in_vector(draft, origins)

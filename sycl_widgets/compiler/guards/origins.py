@@ -58,8 +58,6 @@ class Origins:
         self._origins: dict[int, Origin] = {}
         self._open_phis: list[tuple[Step, list[Step]]] = []
         self._hidden = self._trace()
-        # Whether the address of a private variable is ever a number.
-        self.hides_private = any(memory.storage == Storage.PRIVATE for memory in self._hidden)
         for block in draft.function.blocks.values():
             phis = block.phis
             rest, block.steps = block.steps[len(phis) :], phis.copy()
@@ -76,6 +74,11 @@ class Origins:
         if pointer in self._origins:
             return self._origins[pointer]
         return Origin((self._regions.by_pointer.get(pointer, self._regions.nowhere),), 0, Offset())
+
+    def mixes_private(self) -> bool:
+        """Whether a private variable's address is ever a number, or one of several to choose."""
+        choices = (origin.memories for origin in self._origins.values() if origin.code)
+        return any(m.storage == Storage.PRIVATE for each in (self._hidden, *choices) for m in each)
 
     def code(self, origin: Origin) -> int:
         return origin.code or self._regions.code(origin.memories[0])
