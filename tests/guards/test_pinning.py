@@ -71,7 +71,22 @@ def test_a_pinned_build_gives_the_same_bits_and_serves_no_other_launch(blend, x)
 @pytest.mark.parametrize("lang", ["sycl", "opencl"])
 @pytest.mark.parametrize("real", ["float", "double"])
 def test_maths_of_pinned_values_is_not_rounded_by_the_compiler(lang, real):
-    calls = "sin cos tan exp exp2 exp10 log log2 sqrt rsqrt cbrt tanh atan erf".split()
+    calls = [
+        "sin",
+        "cos",
+        "tan",
+        "exp",
+        "exp2",
+        "exp10",
+        "log",
+        "log2",
+        "sqrt",
+        "rsqrt",
+        "cbrt",
+        "tanh",
+        "atan",
+        "erf",
+    ]
     terms = [
         *(f"{call}(t)" for call in calls),
         *("pow(t, v)", "pow(v, t)", "pow(v, (T)n / 12)", "pow(v, (T)n / 48)", "pown(v, k)"),

@@ -1,20 +1,19 @@
-"""Translates a function: its blocks, the branches between them, and its calls."""
+"""Translates a function: its blocks, and the branches between them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sycl_widgets.backends.cuda.nvvm import instructions, memory, work_items
+from sycl_widgets.backends.cuda.nvvm import instructions, work_items
 from sycl_widgets.backends.cuda.nvvm.code import Code, Value
 from sycl_widgets.backends.cuda.nvvm.declarations import Declarations
-from sycl_widgets.backends.cuda.nvvm.types import I32, VOID
+from sycl_widgets.backends.cuda.nvvm.types import GENERIC, I32, VOID
 from sycl_widgets.spirv.binary import Instruction
-from sycl_widgets.spirv.codes import Attribute, Decoration, Op
+from sycl_widgets.spirv.codes import Op
 
-_BUILT_IN, _NO_ALIAS = 11, 4
+_BUILT_IN = 11
 _BLOCK_ENDS = range(Op.BRANCH, Op.UNREACHABLE + 1)
-_INLINING = {1: "alwaysinline", 2: "noinline"}
 _UNROLL, _DO_NOT_UNROLL, _PARTIAL_COUNT = 1, 2, 0x100
 _WITH_A_NUMBER = 0xF8  # the loop controls whose numbers come before the partial count
 
@@ -27,24 +26,11 @@ def parameters(module: Declarations, code: Code, function: int) -> dict[int, Val
     }
 
 
-def is_by_value(module: Declarations, parameter: int) -> bool:
-    return (Attribute.BY_VALUE,) in module.decorations(parameter, Decoration.PARAMETER_ATTRIBUTE)
-
-
-def declared(module: Declarations, parameter: int, value: Value) -> str:
-    alone = (_NO_ALIAS,) in module.decorations(parameter, Decoration.PARAMETER_ATTRIBUTE)
-    return f"{value.type} {'noalias ' * alone}{value.text}"
-
-
-def call(module: Declarations, code: Code, function: int, arguments: Sequence[Value]) -> Value:
-    """Translates the function too, the first time."""
+def call(module: Declarations, code: Code, function: int, arguments: Sequence[Value]) -> None:
+    """Translates the function too."""
     name = f"sw$function{function}"
-    if name not in module.symbols:
-        module.require_defined(function)
-        module.symbols[name] = ""
-        _Function(module, function).define(name)
-    result = module.type(module.binary.functions[function][0].operands[0])
-    return code.call(result, name, *arguments, Value(code, I32, work_items.RANK))
+    _Function(module, function).define(name)
+    code.call(VOID, name, *arguments, Value(code, I32, work_items.RANK))
 
 
 class _Function:
@@ -64,23 +50,35 @@ class _Function:
         self.order = self._in_order()
         self.sources: defaultdict[int, list[int]] = defaultdict(list)  # one for each edge
         self.phis: list[tuple[int, int, Instruction]] = []  # its line, its block and itself
+        self.hidden: dict[tuple[int, int], Value] = {}  # by phi, and the block it comes from
         self.unrolling: dict[int, str] = {}  # by the first block of the loop
 
     def define(self, name: str) -> None:
-        result, _, control, _ = self.body[0].operands
-        taken = [declared(self.module, *parameter) for parameter in self.values.items()]
+        taken = list(map(str, self.values.values()))
         self.code.lines.append(f"br label %b{self.order[0]}")
         for label in self.order:
             self.code.lines.append(f"b{label}:")
             for instruction in self.blocks[label]:
                 self._translate(label, instruction)
-        for line, label, (_, (_, _, *pairs)) in self.phis:
-            given = dict(zip(pairs[1::2], pairs[::2], strict=True))
-            edges = (f"[{self._value(given[at]).text}, %b{at}]" for at in self.sources[label])
+        for line, label, phi in self.phis:
+            edges = (f"[{self._incoming(phi, at).text}, %b{at}]" for at in self.sources[label])
             self.code.lines[line] += ", ".join(edges)
         taken.append(f"i32 {work_items.RANK}")
-        heading = f"internal {self.module.type(result)} @{name}({', '.join(taken)})"
-        self.code.define(name, f"{heading} convergent {_INLINING.get(control & 3, '')}")
+        self.code.define(name, f"internal void @{name}({', '.join(taken)}) convergent alwaysinline")
+
+    def _incoming(self, phi: Instruction, source: int) -> Value:
+        _, result, *pairs = phi.operands
+        given = pairs[2 * pairs[1::2].index(source)]
+        return self.hidden.get((result, source)) or self._value(given)
+
+    def _hide_generic_pointers(self, source: int, targets: Sequence[int]) -> None:
+        """NVIDIA's optimiser never returns from a loop that steps one beside another counter."""
+        for _, label, phi in self.phis:
+            if label in targets:
+                value = self._incoming(phi, source)
+                if value.type.kind == "pointer" and value.type.space == GENERIC:
+                    copy = self.code.ptx(value.type, "mov.u64 $0, $1", value, pure=True)
+                    self.hidden[phi.operands[1], source] = copy
 
     def _in_order(self) -> list[int]:
         """The blocks that can be reached, each after those whose values it may use."""
@@ -128,32 +126,21 @@ class _Function:
             self.phis.append((len(self.code.lines), label, instruction))
             type = self.module.type(operands[0])
             self.values[operands[1]] = self.code.emit(type, f"phi {type} ")
-        elif op == Op.FUNCTION_CALL:
-            self.values[operands[1]] = self._call(operands[2], operands[3:])
+        elif op == Op.FUNCTION_CALL:  # whatever has a body has been inlined
+            self.module.require_defined(operands[2])
         elif op == Op.LOOP_MERGE:
             self._note_unrolling(label, *operands[2:])
         elif op == Op.LOOP_CONTROL:  # it stands before the branch back to the first block
             self._note_unrolling(min(self._targets(label), key=self.order.index), *operands)
         elif op in _BLOCK_ENDS:
             targets = self._targets(label)
+            self._hide_generic_pointers(label, targets)
             hint = next((self.unrolling[at] for at in targets if at in self.unrolling), "")
             self.code.emit(VOID, self._last(instruction) + hint)
             for target in targets:
                 self.sources[target].append(label)
         elif found := instructions.translate(self.module, self.code, self._value, instruction):
             self.values[instruction.result or 0] = found
-
-    def _call(self, function: int, given: Sequence[int]) -> Value:
-        module, arguments = self.module, list(map(self._value, given))
-        for position, (parameter, taken) in enumerate(
-            parameters(module, self.code, function).items()
-        ):
-            if is_by_value(module, parameter):
-                item, alignment = module.type(taken.type.pointee), module.alignment(parameter)
-                arguments[position] = memory.private_copy(
-                    arguments[position], item, alignment, alignment
-                )
-        return call(module, self.code, function, arguments)
 
     def _note_unrolling(self, label: int, controls: int, *numbers: int) -> None:
         if controls & _DO_NOT_UNROLL:

@@ -22,12 +22,6 @@ def copy(target: Value, source: Value, size: Value, alignment: int, volatile: bo
     )
 
 
-def private_copy(source: Value, item: Type, alignment: int, source_alignment: int) -> Value:
-    target = source.code.allocate(item, alignment)
-    copy(target, source, source.code.number(I64, item.size), min(source_alignment, item.alignment))
-    return target
-
-
 def _access(step: Step, position: int) -> tuple[int, bool]:
     """The alignment, or zero, and whether it is volatile."""
     flags, alignment, *_ = *step.operands[position:], 0, 0
