@@ -61,8 +61,8 @@ class _Process:
     def last_words(self) -> str:
         status = self.child.wait()
         ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        if not self.stop.peek():  # the program is ending, under a thread that was compiling
-            return ending
+        if not self.stop.alive:  # the program is ending, under a thread that was compiling
+            return ""
         self.output.seek(max(os.fstat(self.output.fileno()).st_size - 1000, 0))
         return f"{ending}\n{self.output.read().decode(errors='replace')}".strip()
 

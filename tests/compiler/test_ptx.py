@@ -10,6 +10,8 @@ from sycl_widgets.backends.cuda import toolkit
 from sycl_widgets.backends.cuda.nvvm import to_ptx
 from sycl_widgets.backends.targets import NAMED_TARGETS
 from sycl_widgets.compiler.build import build, file_of
+from sycl_widgets.compiler.guards.guarding import guard
+from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.source import Variant, make_source, read_source
 from sycl_widgets.spirv.binary import parse
 from sycl_widgets.spirv.codes import Op
@@ -158,7 +160,8 @@ def test_a_kernel_gets_more_than_64_registers_only_if_it_needs_them():
 
 
 def test_instructions_that_do_not_fit_together_are_refused():
-    binary = parse(which_multiprocessor())
+    (image,) = build(make_source(which_multiprocessor())).images
+    binary = parse(guard(image, CUDA.target, Pins(), checked=True).code)
     without_loads = binary.rewritten(i for i in binary if i.op != Op.LOAD)
     with pytest.raises(sw.CompileError, match="spirv-val"):
         to_ptx(bytes(without_loads))

@@ -9,7 +9,6 @@ import signal
 import sys
 
 import sycl_widgets as sw
-from tests.generated.arena import is_cuda
 from tests.generated.judging import judge, pin
 from tests.generated.oracle import Oracle
 from tests.generated.writing.dialects import OPENCL, SYCL
@@ -18,8 +17,8 @@ from tests.generated.writing.kernels import generate
 _SECONDS_FOR_A_LAUNCH = 60  # it may have to wait for a build
 
 
-def kernel_for(seed, device):
-    return generate(seed, OPENCL if seed % 3 == 2 and not is_cuda(device) else SYCL)
+def kernel_for(seed):
+    return generate(seed, OPENCL if seed % 3 == 2 else SYCL)
 
 
 def source_of(kernels):

@@ -20,6 +20,7 @@ from sycl_widgets.backends.cuda.nvvm.types import (
     I64,
     SHARED,
     Type,
+    pointer,
 )
 
 _SATURATED, _ROUNDING = 28, 39
@@ -71,6 +72,13 @@ def _to_bfloat16(x: Value) -> Value:
     return (nearest >> 16).resized(I16)
 
 
+def _as_pointer(number: Value, to: Type) -> Value:
+    """As CUDA C++ does it. NVIDIA's optimiser can hang on a global one that was never generic."""
+    if to.space == GLOBAL:
+        return number.cast("inttoptr", pointer(GENERIC)).cast("addrspacecast", to)
+    return number.cast("inttoptr", to)
+
+
 def _reinterpreted(step: Step) -> Value:
     x, to = step.value(0), step.type
     if x.type.kind == to.kind == "pointer":
@@ -78,7 +86,7 @@ def _reinterpreted(step: Step) -> Value:
     if x.type.kind == "pointer":
         return x.cast("ptrtoint", I64).cast("bitcast", to)
     if to.kind == "pointer":
-        return x.cast("bitcast", I64).cast("inttoptr", to)
+        return _as_pointer(x.cast("bitcast", I64), to)
     return x.cast("bitcast", to)
 
 
@@ -124,7 +132,7 @@ HANDLERS: dict[str, Handler] = {
     "ConvertFToBF16": lanewise(_to_bfloat16),
     "ConvertBF16ToF": lanewise(lambda x: (x.resized(I32) << 16).cast("bitcast", FLOAT)),
     "ConvertPtrToU": lambda step: step.value(0).cast("ptrtoint", step.type),
-    "ConvertUToPtr": lambda step: step.value(0).cast("inttoptr", step.type),
+    "ConvertUToPtr": lambda step: _as_pointer(step.value(0), step.type),
     "Bitcast": _reinterpreted,
     "PtrCastToGeneric": _to_other_space,
     "GenericCastToPtr": _to_other_space,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from sycl_widgets.backends.cuda.nvvm import instructions, work_items
 from sycl_widgets.backends.cuda.nvvm.code import Code, Value
 from sycl_widgets.backends.cuda.nvvm.declarations import Declarations
-from sycl_widgets.backends.cuda.nvvm.types import GENERIC, I32, VOID
+from sycl_widgets.backends.cuda.nvvm.types import I32, VOID
 from sycl_widgets.spirv.binary import Instruction
 from sycl_widgets.spirv.codes import Op
 
@@ -50,7 +50,6 @@ class _Function:
         self.order = self._in_order()
         self.sources: defaultdict[int, list[int]] = defaultdict(list)  # one for each edge
         self.phis: list[tuple[int, int, Instruction]] = []  # its line, its block and itself
-        self.hidden: dict[tuple[int, int], Value] = {}  # by phi, and the block it comes from
         self.unrolling: dict[int, str] = {}  # by the first block of the loop
 
     def define(self, name: str) -> None:
@@ -60,25 +59,12 @@ class _Function:
             self.code.lines.append(f"b{label}:")
             for instruction in self.blocks[label]:
                 self._translate(label, instruction)
-        for line, label, phi in self.phis:
-            edges = (f"[{self._incoming(phi, at).text}, %b{at}]" for at in self.sources[label])
+        for line, label, (_, (_, _, *pairs)) in self.phis:
+            given = dict(zip(pairs[1::2], pairs[::2], strict=True))
+            edges = (f"[{self._value(given[at]).text}, %b{at}]" for at in self.sources[label])
             self.code.lines[line] += ", ".join(edges)
         taken.append(f"i32 {work_items.RANK}")
         self.code.define(name, f"internal void @{name}({', '.join(taken)}) convergent alwaysinline")
-
-    def _incoming(self, phi: Instruction, source: int) -> Value:
-        _, result, *pairs = phi.operands
-        given = pairs[2 * pairs[1::2].index(source)]
-        return self.hidden.get((result, source)) or self._value(given)
-
-    def _hide_generic_pointers(self, source: int, targets: Sequence[int]) -> None:
-        """NVIDIA's optimiser never returns from a loop that steps one beside another counter."""
-        for _, label, phi in self.phis:
-            if label in targets:
-                value = self._incoming(phi, source)
-                if value.type.kind == "pointer" and value.type.space == GENERIC:
-                    copy = self.code.ptx(value.type, "mov.u64 $0, $1", value, pure=True)
-                    self.hidden[phi.operands[1], source] = copy
 
     def _in_order(self) -> list[int]:
         """The blocks that can be reached, each after those whose values it may use."""
@@ -134,7 +120,6 @@ class _Function:
             self._note_unrolling(min(self._targets(label), key=self.order.index), *operands)
         elif op in _BLOCK_ENDS:
             targets = self._targets(label)
-            self._hide_generic_pointers(label, targets)
             hint = next((self.unrolling[at] for at in targets if at in self.unrolling), "")
             self.code.emit(VOID, self._last(instruction) + hint)
             for target in targets:
@@ -161,6 +146,4 @@ class _Function:
             selector = self._value(operands[0])
             cases = (f"{selector.like(n)}, label %b{to}" for n, to in self._cases(operands))
             return f"switch {selector}, label %b{operands[1]} [{' '.join(cases)}]"
-        if op == Op.RETURN_VALUE:
-            return f"ret {self._value(operands[0])}"
         return "ret void" if op == Op.RETURN else "unreachable"
