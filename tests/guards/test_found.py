@@ -131,3 +131,17 @@ def test_a_phi_names_a_switch_once_however_many_cases_lead_to_it():
     sources = [operands[3::2] for op, operands in guarded if op == Op.PHI]
     assert sources
     assert all(len(set(each)) == len(each) for each in sources)
+
+
+def test_work_items_that_are_done_wait_for_as_many_turns_as_the_others_take(device):
+    kernel = sw.compile("""SYCL_KERNEL void k(sycl::nd_item<1> it, int waits, char *x, int *goes) {
+        unsigned i = it.get_global_id(0), k = i % 4, goes_on = goes[i];
+        do {
+            x[i * 4 + k] = 1;
+            if (waits) sycl::group_barrier(it.get_group());
+        } while (++k < 4 && goes_on);
+        goes[i] = 2;
+    }""").k
+    kernel[sw.nd_range(16, 16)](1, x := np.zeros(64, "i1"), goes := np.ones(16, "i4"))
+    assert x.tolist() == [k >= i % 4 for i in range(16) for k in range(4)]
+    assert (goes == 2).all()

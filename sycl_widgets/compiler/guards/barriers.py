@@ -18,7 +18,7 @@ from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Graph, reached
 from sycl_widgets.spirv.codes import Capability, Op, Scope
 
-_DONE = 2**32 - 1
+_START, _DONE = 2**32 - 2, 2**32 - 1  # the states of a work-item that is at no meeting
 _REDUCE = 0
 _FULL_FENCE = 0x310  # in one order for all, over local and global memory
 
@@ -117,14 +117,20 @@ class Meetings:
         return self._write_hub(hub, state, [(numbers[s], s, resumes[s]) for s in live])
 
     def _write_hub(self, hub: int, state: int, places: Sequence[tuple[int, Step, int]]) -> Step:
+        """The whole kernel becomes one loop, whose turns all work-items take, each up to the hub.
+
+        A compiler may copy a turn of a loop, barrier and all. Were those that are done to wait in a
+        loop of their own, or the start to go straight to the kernel's code, they would meet apart.
+        """
         draft, faults, writer = self._draft, self._faults, self._draft.writer
-        cursor, done = draft.new_cursor(hub), draft.new_cursor()
-        done.emit(Op.RETURN)
-        group, own = cursor.u32(Scope.WORK_GROUP), cursor.load(state)
-        cursor.emit(Op.CONTROL_BARRIER, group, group, cursor.u32(_FULL_FENCE))
-        least = cursor.value(Op.GROUP_U_MIN, writer.int, group, _REDUCE, own)
-        cursor.require(cursor.test(Op.I_NOT_EQUAL, least, cursor.u32(_DONE)), done.block.label)
-        together, apart = [], []
+        agreed = draft.once.variable(writer.int)  # the place where all are, if there is one
+        cursor, onwards = draft.new_cursor(), draft.function.first.end
+        (body,), onwards.args = onwards.args, [cursor.block.label]
+        hidden_zero = cursor.value(Op.U_CONVERT, writer.int, draft.opaque_zero())
+        for variable in (state, agreed):
+            cursor.store(variable, cursor.plus(hidden_zero, _START))
+        cursor.jump(turn := writer.new_id())
+        together, apart = [], [_START, body]
         for number, step, resume in places:
             if step.op != Op.CONTROL_BARRIER:
                 together += [number, resume]
@@ -134,13 +140,23 @@ class Meetings:
                 resume = failing.block.label
             apart += [number, resume]
         if together:
-            most = cursor.value(Op.GROUP_U_MAX, writer.int, group, _REDUCE, own)
-            agreed = cursor.select(cursor.test(Op.I_EQUAL, least, most), least, cursor.u32(_DONE))
             otherwise = writer.new_id()
-            cursor.emit(Op.SWITCH, agreed, otherwise, *together)
+            cursor.emit(Op.SWITCH, cursor.load(agreed), otherwise, *together)
             cursor.go_on_in(otherwise)
-        cursor.emit(Op.SWITCH, own, hub, *apart)
-        return done.block.end
+        cursor.emit(Op.SWITCH, cursor.load(state), hub, *apart)
+
+        cursor.go_on_in(hub)
+        group, own, done = cursor.u32(Scope.WORK_GROUP), cursor.load(state), cursor.u32(_DONE)
+        cursor.emit(Op.CONTROL_BARRIER, group, group, cursor.u32(_FULL_FENCE))
+        least = cursor.value(Op.GROUP_U_MIN, writer.int, group, _REDUCE, own)
+        if together:
+            most = cursor.value(Op.GROUP_U_MAX, writer.int, group, _REDUCE, own)
+            cursor.store(agreed, cursor.select(cursor.test(Op.I_EQUAL, least, most), least, done))
+        end = draft.new_cursor()
+        end.emit(Op.RETURN)
+        is_over = cursor.test(Op.I_EQUAL, least, done)
+        cursor.emit(Op.BRANCH_CONDITIONAL, is_over, end.block.label, turn)
+        return end.block.end
 
     def reserve_sites(self) -> None:
         """`Faults.finish` writes no report for a kernel that has no sites."""
