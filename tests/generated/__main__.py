@@ -5,7 +5,6 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-import sycl_widgets as sw
 from tests.generated.batch import kernel_for, source_of
 from tests.generated.running import run_batch
 
@@ -21,8 +20,7 @@ def main():
     parser.add_argument("--show", type=int, metavar="SEED", help="only print that kernel")
     options = parser.parse_args()
     if options.show is not None:
-        with sw.using(options.device):
-            kernel = kernel_for(options.show, sw.active_device())
+        kernel = kernel_for(options.show)
         print(f"{source_of([kernel])}// {kernel.launch}")
         return 0
     seeds = range(options.first, options.first + options.count)

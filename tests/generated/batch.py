@@ -63,7 +63,7 @@ def _run(kernels, oracle, device, pin_every):
 def main(selector, pin_every, *seeds):
     with sw.using(selector):
         device = sw.active_device()
-        kernels = [kernel_for(int(seed), device) for seed in seeds]
+        kernels = [kernel_for(int(seed)) for seed in seeds]
         oracle = Oracle(kernels)
         for dialect in (SYCL, OPENCL):
             if alike := [kernel for kernel in kernels if kernel.dialect is dialect]:
