@@ -24,6 +24,7 @@ def _zeros(*shape: int, dtype: str = "f4") -> NDArray[Any]:
 def problems(scale: int) -> Iterator[Problem]:
     """`scale` multiplies each side of a square problem, and so its square any other's length."""
     yield from _tuned_on(scale, scale * scale)
+    yield from _written_afterwards(scale, scale * scale)
 
 
 def _tuned_on(side: int, length: int) -> Iterator[Problem]:
@@ -134,4 +135,98 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
         (256 * 64 * length,),
         (256,),
         indices_from_data=True,
+    )
+
+
+def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
+    """Nothing in the product has been tuned to these."""
+    d, h, w = 60 * side, 150 * side, 170
+    yield Problem(
+        "3-D stencil",
+        """
+        int at = ((Z + 1) * h + Y + 1) * w + X + 1;
+        out[at] = u[at] + 0.1f * (u[at - 1] + u[at + 1] + u[at - w] + u[at + w]
+                                  + u[at - h * w] + u[at + h * w] - 6 * u[at]);""",
+        {"h": h, "w": w},
+        {"u": _floats(d, h, w)},
+        _zeros(d, h, w),
+        (d - 2, h - 2, w - 2),
+    )
+    h, w = 900 * side, 1300 * side
+    yield Problem(
+        "box blur, clamped at the edges",
+        """
+        int sum = 0;
+        for (int u = -r; u <= r; ++u)
+            for (int v = -r; v <= r; ++v)
+                sum += image[min(max(Y + u, 0), h - 1) * w + min(max(X + v, 0), w - 1)];
+        out[Y * w + X] = sum / ((2 * r + 1) * (2 * r + 1));""",
+        {"h": h, "w": w, "r": 1},
+        {"image": _random.integers(256, size=(h, w), dtype="u1")},
+        _zeros(h, w, dtype="u1"),
+        (h, w),
+    )
+    n, channels, h, w = 16 * length, 8, 62, 70
+    yield Problem(
+        "convolution layer",
+        """
+        float sum = 0;
+        for (int c = 0; c < channels; ++c)
+            for (int u = 0; u < k; ++u)
+                for (int v = 0; v < k; ++v)
+                    sum += maps[(c * h + Y + u) * w + X + v]
+                           * weights[((Z * channels + c) * k + u) * k + v];
+        out[(Z * (h - k + 1) + Y) * (w - k + 1) + X] = sum > 0 ? sum : 0;""",
+        {"channels": channels, "h": h, "w": w, "k": 3},
+        {"maps": _floats(channels, h, w), "weights": _floats(n, channels, 3, 3) - np.float32(0.4)},
+        _zeros(n, h - 2, w - 2),
+        (n, h - 2, w - 2),
+    )
+    h, w = 1024 * side, 1536 * side
+    yield Problem(
+        "tiled transpose",
+        """
+        LOCAL(float, tile, 16 * 17);
+        tile[LY * 17 + LX] = a[Y * w + X];
+        BARRIER;
+        out[(X - LX + LY) * h + Y - LY + LX] = tile[LX * 17 + LY];""",
+        {"h": h, "w": w},
+        {"a": _floats(h, w)},
+        _zeros(w, h),
+        (h, w),
+        (16, 16),
+    )
+    n = 250_000 * length
+    yield Problem(
+        "variance of short rows",
+        """
+        float mean = 0, squares = 0;
+        for (int j = 0; j < m; ++j) mean += x[X * m + j];
+        mean /= m;
+        for (int j = 0; j < m; ++j) squares += (x[X * m + j] - mean) * (x[X * m + j] - mean);
+        out[X] = squares / m;""",
+        {"m": 6},
+        {"x": _floats(n, 6)},
+        _zeros(n),
+        (n,),
+    )
+    n = 2048 * 512 * length
+    yield Problem(
+        "prefix sums in groups",
+        """
+        LOCAL(int, sums, 128);
+        sums[LX] = x[X];
+        BARRIER;
+        for (int step = 1; step < size; step *= 2) {
+            int left = LX >= step ? sums[LX - step] : 0;
+            BARRIER;
+            sums[LX] += left;
+            BARRIER;
+        }
+        out[X] = sums[LX];""",
+        {"size": 128},
+        {"x": _random.integers(100, size=n, dtype="i4")},
+        _zeros(n, dtype="i4"),
+        (n,),
+        (128,),
     )

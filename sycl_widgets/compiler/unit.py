@@ -14,6 +14,7 @@ from sycl_widgets.compiler.lexing import blank, code_only
 from sycl_widgets.compiler.prelude import prelude, words_in
 from sycl_widgets.compiler.source import Source, Variant
 
+_CHECKS = "integer-divide-by-zero,array-bounds"
 _OPTIONS = [
     "-fno-caret-diagnostics",
     "-ferror-limit=0",
@@ -28,9 +29,9 @@ _OPTIONS = [
     # Unless it may take an index to fit an int, a CPU gathers x[int(i)] one number at a time.
     "-fsycl-id-queries-fit-in-int",
     "-Werror=division-by-zero",
-    # The optimiser would drop some divisions by zero before the guards see them.
-    *("-Xclang", "-fsanitize=integer-divide-by-zero", "-Xclang", "-fsanitize-minimal-runtime"),
-    *("-Xclang", "-fsanitize-recover=integer-divide-by-zero"),
+    # The optimiser would drop some divisions by zero and overruns before the guards see them.
+    *("-Xclang", f"-fsanitize={_CHECKS}", "-Xclang", f"-fsanitize-recover={_CHECKS}"),
+    *("-Xclang", "-fsanitize-minimal-runtime", "-fstrict-flex-arrays=1"),
     *("-Xclang", "-debug-info-kind=line-tables-only"),
 ]
 _SKIM_PRELUDE = "#include <sw/intel/outline.hpp>\n"

@@ -18,8 +18,8 @@ _WITHOUT_ACCESS = {
     "collective": "waits in a work-group algorithm that others of its group do not reach, as if at "
     "a barrier. Each work-item must call it: give those with nothing to add a neutral value, "
     "such as 0 for a sum, and return only afterwards.",
-    "undefined": "did what C++ leaves undefined, such as to use a null pointer, an unset variable "
-    "or a constant index outside an array.",
+    "undefined": "did what C++ leaves undefined, such as to use a null pointer or an unset "
+    "variable.",
 }
 
 
@@ -32,6 +32,9 @@ def fault_in(report: bytes, legends: Sequence[Legend]) -> KernelError:
     who = f"work-item {_work_item(report, legend)}"
     if site.kind == "assertion":
         return KernelError(f"{legend.kernel}: assert({site.detail}) failed in {who}.{_quote(site)}")
+    if site.kind == "subscript":
+        said = f"{who} used an index outside an array of a fixed size."
+        return BoundsError(f"{legend.kernel}: {said}{_quote(site)}")
     if site.kind in _WITHOUT_ACCESS:
         return KernelError(f"{legend.kernel}: {who} {_WITHOUT_ACCESS[site.kind]}{_quote(site)}")
     region = legend.regions[code % (1 << AXIS_SHIFT) >> REGION_SHIFT]

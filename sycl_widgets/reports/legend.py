@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 # A fault's code holds the number of its site, of its region, and of its axis counted from 1.
 REGION_SHIFT, AXIS_SHIFT = 16, 28
 
-Kind = Literal["read", "write", "alignment", "division", "assertion", "collective", "undefined"]
+Kind = Literal[
+    "read", "write", "subscript", "alignment", "division", "assertion", "collective", "undefined"
+]
 
 
 class Site(NamedTuple):

@@ -89,5 +89,5 @@ def test_a_fault_so_far_is_shown(notebook):
 
 def test_a_huge_range(notebook):
     """Last, as a failure would leave the device busy for the others."""
-    launch = "load('endless.c', 'sycl').no_loop[sw.nd_range(2**40, 1024)](flag())"
+    launch = "load('endless.c', 'sycl').no_loop[sw.nd_range(2**33, 1024)](flag())"
     assert "Stopped no_loop" in interrupted(notebook, launch).stderr

@@ -64,8 +64,10 @@ def test_local_memory(sycl, opencl):
     sycl.reverse[GROUPS](x, sw.local(4, "i4"))
     opencl.rotate_groups[GROUPS](x, sw.local(4, "i4"))
     assert x.tolist() == [2, 1, 0, 3, 6, 5, 4, 7]
-    for kernel in (sycl.reverse, opencl.rotate_groups):
-        assert "index 3 of 'tile', which has size 3" in fault(kernel[GROUPS], x, sw.local(3, "i4"))
+    short = sw.local(3, "i4")
+    assert "index 3 of 'tile', which has size 3" in fault(opencl.rotate_groups[GROUPS], x, short)
+    # Such a file's SYCL finds its local arguments by itself, in one block.
+    assert "outside its local arguments" in fault(sycl.reverse[GROUPS], x, short)
 
 
 def test_printf_and_assert(sycl, opencl, capsys):

@@ -119,8 +119,8 @@ class _Entry:
         if local and draft.signature.packed:
             start = draft.word(draft.packing.starts[local[-1]])
             size = once.compute(Op.I_ADD, start, self.regions.count(self._memories[local[-1]]))
-            whole = Memory(Region("local memory"), Storage.LOCAL, self._local, size, 1, 128)
-            self._add(whole, 0)
+            whole = Region("an address outside its local arguments")
+            self._add(Memory(whole, Storage.LOCAL, self._local, size, 1, 128), 0)
 
     def _unpack(self, cursor: Cursor, position: int, parameter: Step) -> None:
         """Define what was a parameter of its own."""

@@ -35,9 +35,9 @@ class Faults:
 
     def site(self, kind: Kind, line: Line | None, **details: int | str) -> int:
         """The constant that stands for that place in a fault's code."""
-        quote = self._writer.binary.definitions[line[0]].text(1) if line else ""
+        quote = self._writer.binary.definitions[line.quote].text(1) if line else ""
         file, _, text = quote.partition("\n")
-        site = Site(kind, file, line[1] if line else 0, text, **details)  # type: ignore[arg-type]
+        site = Site(kind, file, line.number if line else 0, text, **details)  # type: ignore[arg-type]
         number = self._sites.setdefault(site, _RETURNED + 1 + len(self._sites))
         if number >> REGION_SHIFT:
             raise CompileError(

@@ -16,6 +16,7 @@ from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.guards.rounding import settle_rounding
+from sycl_widgets.compiler.guards.subscripts import needed_checks
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Guarded, Image
 from sycl_widgets.compiler.spirv import pruning
@@ -67,7 +68,9 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
     faults.has_ghosts = not draft.target.ends_anywhere
     varying = varying_in_vector(draft, origins)
     accesses = Accesses(draft, regions, origins, faults, varying)
-    guarded = accesses.rewrites() | requests.answers(draft, faults, accesses.room, checked=True)
+    subscripts = needed_checks(draft, regions, origins)
+    answers = requests.answers(draft, faults, accesses.room, subscripts, checked=True)
+    guarded = accesses.rewrites() | answers
     meetings = Meetings(draft, faults)
     are_together = meetings.are_reached_by_all(origins)
     loops = Loops(draft, faults, meetings.steps if are_together else {}, varying)
@@ -92,7 +95,7 @@ def _leave_unguarded(draft: Draft, faults: Faults) -> Step:
     requests.settle_switches(draft)
     loops = Loops(draft, faults, {}, ())
     draft.rewrite(loops.rewrites(only_endless=True))
-    draft.rewrite(requests.answers(draft, faults, room, checked=False))
+    draft.rewrite(requests.answers(draft, faults, room, (), checked=False))
     _begin(draft, faults, None)
     last = faults.finish()
     if draft.pins != Pins():

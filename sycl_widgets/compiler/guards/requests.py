@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 
 from sycl_widgets.compiler.guards.draft import Draft
@@ -23,7 +24,15 @@ def settle_switches(draft: Draft) -> None:
     draft.function.tidy()
 
 
-def answers(draft: Draft, faults: Faults, room: Room, *, checked: bool) -> dict[Step, Rewrite]:
+def answers(
+    draft: Draft, faults: Faults, room: Room, subscripts: Collection[Step], *, checked: bool
+) -> dict[Step, Rewrite]:
+    """`subscripts` are those of the front end's checks that are to count."""
+
+    def fail_subscript(cursor: Cursor, call: Step) -> None:
+        if call in subscripts:
+            faults.fail(cursor, faults.site("subscript", call.line))
+
     def fail_assertion(cursor: Cursor, call: Step) -> None:
         site = faults.site("assertion", call.line, detail=_literal(draft, call.args[1]))
         (faults.fail if checked else faults.note)(cursor, site)
@@ -39,6 +48,7 @@ def answers(draft: Draft, faults: Faults, room: Room, *, checked: bool) -> dict[
     by_request: dict[str, Rewrite] = {
         "fail_assertion": fail_assertion,
         "divrem": fail_division,
+        "out_of_bounds": fail_subscript,
         "print": printf,
         "unshardable_pointer": lambda cursor, call: None,
     }

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sycl_widgets.spirv import codes
 from sycl_widgets.spirv.binary import Instruction
 from sycl_widgets.spirv.codes import Op
 
-# The id of an OpString, as `lines.py` writes them, and a line number.
-Line = tuple[int, int]
+
+class Line(NamedTuple):
+    quote: int  # the id of an OpString, as `lines.py` writes them
+    number: int
+    column: int  # of a call; 0 if it is not known
 
 
 @dataclass(slots=True, eq=False)
@@ -188,7 +192,7 @@ def read_function(instructions: Sequence[Instruction], is_long: Callable[[int], 
             label = operands[0]
             steps = function.add_block(label).steps
         elif op == Op.LINE:
-            line = operands[0], operands[1]
+            line = Line(*operands)
         elif op == Op.NO_LINE:
             line = None
         elif op == Op.LOOP_CONTROL:

@@ -65,21 +65,25 @@ class _Lines:
         own: _Place | None = None  # where the instruction itself stands, if in the user's files
         caller: _Place | None = None  # the user's line that it was inlined into
         written: _Place | None = None
+        column = 0
         for instruction in instructions:
             op, operands = instruction
             if op == Op.LINE:
-                own = self._place(operands[0], operands[1])
+                own, column = self._place(operands[0], operands[1]), operands[2]
             elif op == Op.EXT_INST and operands[2] in self._sets:
                 if operands[3] == _LINE:
                     own = self._place(operands[4], self._binary.number(operands[5]))
+                    column = self._binary.number(operands[7])
                 elif operands[3] == _SCOPE:
                     own, caller = None, self._caller(operands[5]) if operands[5:] else None
             elif op != Op.NO_LINE:
                 # What the optimiser has merged has no line, and is near the one before.
                 place = own or caller or written
-                if place and place != written and op not in (Op.FUNCTION_PARAMETER, Op.LABEL):
-                    written = place
-                    yield Instruction(Op.LINE, (self._string(place), place[1], 0))
+                is_call = op == Op.FUNCTION_CALL
+                is_new = place != written and op not in (Op.FUNCTION_PARAMETER, Op.LABEL)
+                if place and (is_new or is_call):
+                    written, exact = place, column if own and is_call else 0
+                    yield Instruction(Op.LINE, (self._string(place), place[1], exact))
                 yield instruction
 
     def _caller(self, inlined_at: int) -> _Place | None:
