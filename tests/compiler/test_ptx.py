@@ -104,6 +104,10 @@ def test_roots_and_ratios_are_exact_unless_fast_math_is_asked_for(lang, text):
         assert dict(re.findall(r"(sqrt|div)\.(\w+)", ptx)) == {"sqrt": rounding, "div": rounding}
 
 
+def test_printf_claims_room_in_the_report():
+    assert "atom." in ptx_of('SYCL_KERNEL void k() { printf("here"); }', checked=False)
+
+
 def test_loops_are_unrolled_as_asked_and_group_sizes_are_kept():
     text = """
         kernel __attribute__((reqd_work_group_size(8, 4, 2))) void k(global float *x, int n) {

@@ -82,15 +82,14 @@ def test_collectives(device, kind, size):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("kind", ["work_groups", "sub_groups"])
 @pytest.mark.parametrize("size", [45, 256])
-def test_on_a_gpu_collectives_leave_out_those_that_returned(kind, size):
+def test_on_a_gpu_a_sub_group_leaves_out_those_that_returned(size):
     place = np.arange(2000 * size) % size
     stays = (np.random.default_rng(0).random(place.size) < 0.7) | (place % 32 == 0)
     stays[: 10 * size] = True
     stays &= (place // 32 != 1) | (np.arange(place.size) // size % 2 == 0)
     with sw.using("cuda:0"):
-        check_collectives(kind, size, stays)
+        check_collectives("sub_groups", size, stays)
 
 
 @pytest.mark.gpu

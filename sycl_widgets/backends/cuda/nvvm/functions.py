@@ -1,4 +1,4 @@
-"""Translates a function: its blocks, and the branches between them."""
+"""Translates a function: its blocks, the branches between them, and its calls."""
 
 from __future__ import annotations
 
@@ -26,11 +26,14 @@ def parameters(module: Declarations, code: Code, function: int) -> dict[int, Val
     }
 
 
-def call(module: Declarations, code: Code, function: int, arguments: Sequence[Value]) -> None:
-    """Translates the function too."""
+def call(module: Declarations, code: Code, function: int, arguments: Sequence[Value]) -> Value:
+    """Translates the function too, the first time."""
     name = f"sw$function{function}"
-    _Function(module, function).define(name)
-    code.call(VOID, name, *arguments, Value(code, I32, work_items.RANK))
+    if name not in module.symbols:
+        module.require_defined(function)
+        _Function(module, function).define(name)
+    result = module.type(module.binary.functions[function][0].operands[0])
+    return code.call(result, name, *arguments, Value(code, I32, work_items.RANK))
 
 
 class _Function:
@@ -64,7 +67,8 @@ class _Function:
             edges = (f"[{self._value(given[at]).text}, %b{at}]" for at in self.sources[label])
             self.code.lines[line] += ", ".join(edges)
         taken.append(f"i32 {work_items.RANK}")
-        self.code.define(name, f"internal void @{name}({', '.join(taken)}) convergent alwaysinline")
+        result = self.module.type(self.body[0].operands[0])
+        self.code.define(name, f"internal {result} @{name}({', '.join(taken)}) convergent")
 
     def _in_order(self) -> list[int]:
         """The blocks that can be reached, each after those whose values it may use."""
@@ -112,8 +116,9 @@ class _Function:
             self.phis.append((len(self.code.lines), label, instruction))
             type = self.module.type(operands[0])
             self.values[operands[1]] = self.code.emit(type, f"phi {type} ")
-        elif op == Op.FUNCTION_CALL:  # whatever has a body has been inlined
-            self.module.require_defined(operands[2])
+        elif op == Op.FUNCTION_CALL:
+            arguments = list(map(self._value, operands[3:]))
+            self.values[operands[1]] = call(self.module, self.code, operands[2], arguments)
         elif op == Op.LOOP_MERGE:
             self._note_unrolling(label, *operands[2:])
         elif op == Op.LOOP_CONTROL:  # it stands before the branch back to the first block
@@ -146,4 +151,6 @@ class _Function:
             selector = self._value(operands[0])
             cases = (f"{selector.like(n)}, label %b{to}" for n, to in self._cases(operands))
             return f"switch {selector}, label %b{operands[1]} [{' '.join(cases)}]"
+        if op == Op.RETURN_VALUE:
+            return f"ret {self._value(operands[0])}"
         return "ret void" if op == Op.RETURN else "unreachable"
