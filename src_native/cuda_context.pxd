@@ -6,6 +6,7 @@ from sycl_widgets._native.cuda_driver cimport Copier, Handle
 cdef class CudaContext:
     cdef Handle handle
     cdef Copier *copier
+    cdef size_t launches
     cdef vector[Handle] spare_events
     cdef vector[size_t] unused_memory
     cdef vector[Handle] unused_modules

@@ -128,23 +128,31 @@ cdef class CudaQueue(Queue):
     cpdef int download(self, size_t target, size_t source, size_t size) except -1:
         return self.context.transfer(target, source, size, False)
 
-    def load(self, bytes code, names):
+    def load(self, bytes code, names, *, bint may_wait=True):
+        """The driver waits for the whole GPU in here, and meanwhile lets no stop flag through.
+
+        So we wait first, and then keep the GIL, which keeps other threads from launching.
+        """
         cdef LoadedCode module = LoadedCode()
-        cdef const char *image = code
-        cdef int status
+        cdef size_t launches = self.context.launches
         module.context = self.context
-        self.context.release_unused(IDLE_SECONDS)
-        with nogil:
-            status = cuda.load_module(self.context.handle, &module.handle, image)
-        self.context.check(status, "load a kernel")
+        is_idle = self.context.wait_for(NULL, INFINITY if may_wait else IDLE_SECONDS)
+        if is_idle:
+            self.context.release_unused(IDLE_SECONDS)
+        if not may_wait and not (is_idle and launches == self.context.launches):
+            return []
+        self.context.check(
+            cuda.load_module(self.context.handle, &module.handle, <const char *>code),
+            "load a kernel",
+        )
         return [self.find_entry(module, name.encode()) for name in names]
 
     cdef CudaEntry find_entry(self, LoadedCode module, const char *name):
         cdef CudaEntry entry = CudaEntry()
-        cdef int status
-        with nogil:
-            status = cuda.find_function(self.context.handle, &entry.function, module.handle, name)
-        self.context.check(status, "load a kernel")
+        self.context.check(
+            cuda.find_function(self.context.handle, &entry.function, module.handle, name),
+            "load a kernel",
+        )
         entry.module = module
         entry.max_group_size = entry.attribute(cuda.MAX_THREADS)
         entry.fixed_local_bytes = entry.attribute(cuda.FIXED_SHARED_BYTES)
@@ -174,6 +182,7 @@ cdef class CudaQueue(Queue):
             groups[axis] = geometry.global_size[theirs] // group[axis] if theirs >= 0 else 1
         if local_bytes > kernel.granted_local_bytes:
             self.grant_local_memory(kernel, local_bytes)
+        self.context.launches += 1
         if self.timing:
             self.start_stopwatch()
         cdef int status = cuda.launch_kernel(

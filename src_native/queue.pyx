@@ -36,8 +36,11 @@ cdef class Queue:
         """Copy to the host, once the caller has waited. The bytes are there on return."""
         raise NotImplementedError
 
-    def load(self, bytes code, names):
-        """Load compiled code and return an `Entry` for each of the named entry points."""
+    def load(self, bytes code, names, *, bint may_wait=True):
+        """Load compiled code and return an `Entry` for each of the named entry points.
+
+        A device may have to be idle for that. Without `may_wait`, a busy one returns none.
+        """
         raise NotImplementedError
 
     cdef int launch(

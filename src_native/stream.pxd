@@ -23,6 +23,7 @@ cdef class Stream:
     cdef object watched  # the Pinning of the last launch that no pinned build served
     cdef bint has_stopped  # whether a report may have its stop flag set
     cdef object when_idle
+    cdef list attempts
     cdef list reports
     cdef Report last_report
 

@@ -55,7 +55,7 @@ cdef class Stream:
             )
         self.device = device
         self.queue = device.queue
-        self.reports = []
+        self.reports, self.attempts = [], []
         self.recent = collections.deque(maxlen=8)
 
     @property
@@ -168,7 +168,19 @@ cdef class Stream:
         if self.when_idle is not None and self.completed == self.submitted:
             action, self.when_idle = self.when_idle, None
             action()
+        if self.attempts:
+            self.attempt_again()
         return True
+
+    def keep_attempting(self, attempt):
+        """Call it now, and after each wait, until it returns true."""
+        if not attempt():
+            self.attempts.append(attempt)
+
+    def attempt_again(self):
+        attempts, self.attempts = self.attempts, []
+        for attempt in attempts:
+            self.keep_attempting(attempt)
 
     cdef list unfinished(self):
         return [report for report in self.reports if (<Report>report).last_launch > self.completed]

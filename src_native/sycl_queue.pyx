@@ -115,7 +115,7 @@ cdef class SyclQueue(Queue):
     cpdef int download(self, size_t target, size_t source, size_t size) except -1:
         return self.upload(target, source, size)
 
-    def load(self, bytes code, names):
+    def load(self, bytes code, names, *, bint may_wait=True):
         cdef string binary = code
         cdef vector[string] symbols = [name.encode() for name in names]
         cdef vector[Kernel] kernels

@@ -8,18 +8,19 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from sycl_widgets._native.pinning import Pinned, Pinning, set_eager
 from sycl_widgets._native.queue import Entry
+from sycl_widgets._native.stream import Stream, streams
 from sycl_widgets.compiler.build import pinned_machine_code
 from sycl_widgets.compiler.packing import Pins
-from sycl_widgets.compiler.signature import Image
+from sycl_widgets.compiler.signature import Guarded, Image
 from sycl_widgets.errors import SyclError
-from sycl_widgets.hardware import Device
 
 _builders: set[threading.Thread] = set()
 # A thread that is inside a driver when the process ends would crash it.
-_loading = threading.Lock()
+_loading = threading.RLock()
 _owner = os.getpid()
 atexit.register(lambda: os.getpid() == _owner and _loading.acquire(timeout=5))
 
@@ -29,7 +30,7 @@ class PinnedBuilder:
     """A plan's `on_hot`. `image` has just its kernel, and `general` is the build that it has."""
 
     image: Image
-    device: Device
+    stream: Stream
     checked: bool
     general: Entry
     most_private_bytes: float
@@ -45,18 +46,24 @@ class PinnedBuilder:
             _builders.discard(builder)
 
     def _build(self, pinning: Pinning, pinned: Pinned) -> None:
-        entry = legend = None
+        pins = Pins(pinned.words, pinned.global_size, pinned.local_size)
         try:
-            with suppress(SyclError, OSError):  # the general build goes on serving
-                pins = Pins(pinned.words, pinned.global_size, pinned.local_size)
-                built = pinned_machine_code(self.image, self.device, self.checked, pins)
-                with _loading:
-                    (loaded,) = self.device.queue.load(built.code, [self.image.kernels[0].entry])
-                if self._can_stand_in(loaded):
-                    entry, (legend,) = loaded, built.legends
+            built = pinned_machine_code(self.image, self.stream.device, self.checked, pins)
+            self.stream.keep_attempting(partial(self._load, built, pinning, pinned))
+        except (SyclError, OSError):  # the general build goes on serving
+            pinning.offer(pinned, None, None)
         finally:
-            pinning.offer(pinned, entry, legend)
             _builders.discard(threading.current_thread())
+
+    def _load(self, built: Guarded, pinning: Pinning, pinned: Pinned) -> bool:
+        entry = None
+        with _loading, suppress(SyclError):
+            names = [self.image.kernels[0].entry]
+            if not (loaded := self.stream.queue.load(built.code, names, may_wait=False)):
+                return False
+            entry = next(filter(self._can_stand_in, loaded), None)
+        pinning.offer(pinned, entry, built.legends[0])
+        return True
 
     def _can_stand_in(self, entry: Entry) -> bool:
         """A launch is fitted to the general build's limits."""
@@ -83,4 +90,6 @@ def finish_builds() -> bool:
     builders = list(_builders)
     for builder in builders:
         builder.join()
+    for stream in streams():
+        stream.attempt_again()
     return bool(builders)

@@ -90,7 +90,7 @@ class Program:
                 f"{most_private_bytes:,} on a CPU. Pass large scratch space as an array."
             )
         alone = replace(image, kernels=(signature,))
-        builder = PinnedBuilder(alone, device, self.source.checked, entry, most_private_bytes)
+        builder = PinnedBuilder(alone, stream, self.source.checked, entry, most_private_bytes)
         # Each build would have the source's global variables to itself.
         on_hot = None if has_state else builder
         return Plan(stream, entry, signature, legend, binders_of(signature), on_hot)

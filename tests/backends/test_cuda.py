@@ -172,7 +172,8 @@ def test_a_cache_filled_without_a_gpu_serves_a_machine_with_one(tmp_path):
         from sycl_widgets.compiler import build, jobs, source
         build._call = None
         gpu = sw.Device("cuda:0")
-        image = build.build(source.read_source({str(file)!r}), device=gpu).images[0]
+        text = source.for_any_range(source.read_source({str(file)!r}))
+        image = build.build(text, device=gpu).images[0]
         result = jobs.file_for(image, gpu.handle.target, True, nvvm.to_ptx).decode()
     """
     assert simulated_cuda.run(code, **cache) == (tmp_path / "out.ptx").read_text()

@@ -52,6 +52,16 @@ def test_every_shape_of_endless_kernel(notebook, language, name):
     assert cell.stdout.count("so far\n") == (name in ("plain", "no_way_out"))
 
 
+def test_with_a_build_ready_to_be_loaded(notebook):
+    """NVIDIA's driver, asked to load one, would hold the stop flag back until the kernel ends."""
+    notebook.run("from sycl_widgets.kernels.hot import warming_up")
+    again = "sw.compile('SYCL_KERNEL void again(volatile int *x) { while (!*x) continue; }').again"
+    assert "Stopped again" in interrupted(notebook, f"with warming_up(): {again}(flag())").stderr
+    new = "sw.compile('SYCL_KERNEL void k(int *x) { *x = 5; }').k"
+    launch = f"new = {new}; spin[5](-1, sw.zeros(5, 'i4'))"
+    assert "Stopped spin" in interrupted(notebook, launch, "new(flag()); sw.wait()").stderr
+
+
 def test_many_queued_launches(notebook):
     launch = "y = sw.zeros(64, 'i4'); spin[64](-1, y)\nfor _ in range(300): spin[64](1, y)"
     assert "Stopped spin" in interrupted(notebook, launch).stderr

@@ -43,7 +43,7 @@ def test_wild_writes_fail_the_cell_without_a_traceback(notebook):
 
 def test_a_smashed_stack(notebook):
     cell = notebook.execute("smash_stack.check(10**9, flag)")
-    assert "wrote index 4 of a private array, which has size 4" in cell.error
+    assert "used an index outside an array of a fixed size" in cell.error
 
 
 def test_an_endless_loop_meets_the_limit(notebook):

@@ -7,7 +7,7 @@ of `for (k = 0; k <= 4; ++k) a[k]`. So it is asked to leave a call wherever an i
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.intervals import BINARY, RELATIONS
@@ -55,7 +55,7 @@ def needed_checks(draft: Draft, regions: Regions, origins: Origins) -> list[Step
     ]
 
 
-def _behind(values: Iterable[int], steps: Mapping[int, Step], through: set[int]) -> set[int]:
+def _behind(values: Iterable[int], steps: Mapping[int, Step], through: Container[int]) -> set[int]:
     found, unread = set(), list(values)
     while unread:
         if (step := steps.get(unread.pop())) and step.result not in found:
