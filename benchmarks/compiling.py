@@ -1,4 +1,4 @@
-"""From a cell's text to its result, against the stock JIT with <sycl/sycl.hpp>."""
+"""From a cell's text to its result, against the stock JIT with <sycl/sycl.hpp> and --auto-pch."""
 
 from __future__ import annotations
 

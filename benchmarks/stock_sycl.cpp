@@ -12,7 +12,8 @@ static sycl::queue &queue() {
 extern "C" sycl::kernel *compile(const char *source) {
   auto text = experimental::create_kernel_bundle_from_source(
       queue().get_context(), experimental::source_language::sycl, source);
-  return new sycl::kernel(experimental::build(text).ext_oneapi_get_kernel("run"));
+  const experimental::properties options{experimental::build_options{"--auto-pch"}};
+  return new sycl::kernel(experimental::build(text, options).ext_oneapi_get_kernel("run"));
 }
 
 extern "C" void launch(sycl::kernel *kernel, size_t n, float a, float *x, float *y, int times,
