@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -88,12 +89,13 @@ def _compiler_digest() -> str:
     """Changes with the runtime and with our part of the compiler, but not with their location."""
     digest = hashlib.sha256(runtime_versions().encode())
     package = Path(__file__).parents[1]
-    folders = ("compiler", "spirv", "reports", "backends/*/*")
-    for path in [
-        *(path for folder in folders for path in sorted(package.glob(f"{folder}/**/*.py"))),
-        *sorted(DEVICE_HEADERS.rglob("*.h*")),
-    ]:
-        digest.update(path.read_bytes())
+    folders = [package / "compiler", package / "spirv", package / "reports", DEVICE_HEADERS]
+    for top in (*folders, *sorted(package.glob("backends/*/[!_]*/"))):
+        for folder, _, names in sorted(os.walk(top)):
+            for name in sorted(names):
+                if top is DEVICE_HEADERS or name.endswith(".py"):
+                    with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                        digest.update(file.read())
     return digest.hexdigest()
 
 

@@ -6,18 +6,19 @@ import mmap
 import os
 import signal
 import socket
-import subprocess
 import sys
 import threading
 import time
 import weakref
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sycl_widgets.backends.inheritance import environment_with_same_devices
 from sycl_widgets.backends.memory_file import memory_file
+
+if TYPE_CHECKING:
+    import subprocess
 
 T = TypeVar("T")
 
@@ -38,6 +39,10 @@ class WorkerLost(Exception):
 
 class _Process:
     def __init__(self) -> None:
+        # Imported here, as a cell that is in the cache needs no worker.
+        import subprocess
+        from multiprocessing.connection import Connection
+
         ours, theirs = socket.socketpair()
         self.output = os.fdopen(memory_file("sycl_widgets worker output"), "rb")
         with theirs:

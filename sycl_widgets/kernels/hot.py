@@ -7,8 +7,8 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from sycl_widgets._native.pinning import Pinned, Pinning, set_eager
 from sycl_widgets._native.queue import Entry
@@ -25,9 +25,8 @@ _owner = os.getpid()
 atexit.register(lambda: os.getpid() == _owner and _loading.acquire(timeout=5))
 
 
-@dataclass(frozen=True)
-class PinnedBuilder:
-    """A plan's `on_hot`. `image` has just its kernel, and `general` is the build that it has."""
+class PinnedBuilder(NamedTuple):
+    """For one plan. `image` has just its kernel, and `general` is the build that it has."""
 
     image: Image
     stream: Stream
@@ -35,7 +34,7 @@ class PinnedBuilder:
     general: Entry
     most_private_bytes: float
 
-    def __call__(self, pinning: Pinning, pinned: Pinned) -> None:
+    def start(self, pinning: Pinning, pinned: Pinned) -> None:
         builder = threading.Thread(
             target=self._build, args=(pinning, pinned), name="sycl_widgets pinning", daemon=True
         )

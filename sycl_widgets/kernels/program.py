@@ -92,7 +92,7 @@ class Program:
         alone = replace(image, kernels=(signature,))
         builder = PinnedBuilder(alone, stream, self.source.checked, entry, most_private_bytes)
         # Each build would have the source's global variables to itself.
-        on_hot = None if has_state else builder
+        on_hot = None if has_state else builder.start
         return Plan(stream, entry, signature, legend, binders_of(signature), on_hot)
 
     def _load(self, stream: Stream, image: Image) -> dict[str, _Loaded]:

@@ -9,12 +9,13 @@ from sycl_widgets.errors import KernelError, SyclError
 from sycl_widgets.reports import layout
 from sycl_widgets.reports.faults import fault_in
 from sycl_widgets.reports.legend import Legend
-from sycl_widgets.reports.printf import printed_text
 
 _PARTLY_WRITTEN = "The arrays that it writes may be only partly written"
 
 
 def show_printed(contents: bytes) -> None:
+    from sycl_widgets.reports.printf import printed_text
+
     encoding = sys.stdout.encoding or "utf-8"
     output = printed_text(contents[layout.PRINTED_AT :])
     sys.stdout.write(output.encode(encoding, "replace").decode(encoding))
