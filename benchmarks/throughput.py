@@ -10,6 +10,7 @@ import numpy as np
 
 import sycl_widgets as sw
 from benchmarks.harness import Comparison, in_turns
+from sycl_widgets.kernels.hot import warming_up
 
 if TYPE_CHECKING:
     from benchmarks.opencl_peer import OpenClPeer
@@ -68,6 +69,8 @@ def _compare(case: Case, modules: dict[str, sw.Module], peer: OpenClPeer) -> lis
                 modules[name][case.name][sizes](case.n, on_device, outputs[name], *tiles)
             sw.wait()
 
+        with warming_up():
+            run()
         return run
 
     def theirs() -> None:
