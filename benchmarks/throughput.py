@@ -69,8 +69,6 @@ def _compare(case: Case, modules: dict[str, sw.Module], peer: OpenClPeer) -> lis
                 modules[name][case.name][sizes](case.n, on_device, outputs[name], *tiles)
             sw.wait()
 
-        with warming_up():
-            run()
         return run
 
     def theirs() -> None:
@@ -79,7 +77,11 @@ def _compare(case: Case, modules: dict[str, sw.Module], peer: OpenClPeer) -> lis
             peer.kernels[case.name](peer.queue, case.range, case.group, *arguments)
         peer.queue.finish()
 
-    times = in_turns({**{name: ours(name) for name in modules}, "peer": theirs}, per=LAUNCHES)
+    contenders = {**{name: ours(name) for name in modules}, "peer": theirs}
+    with warming_up():
+        for run in contenders.values():
+            run()
+    times = in_turns(contenders, per=LAUNCHES)
     expected = peer.download(buffers[1], zeros)
     assert expected.any()
     for output in outputs.values():

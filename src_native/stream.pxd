@@ -24,6 +24,7 @@ cdef class Stream:
     cdef bint has_stopped  # whether a report may have its stop flag set
     cdef object when_idle
     cdef list attempts
+    cdef double last_attempt
     cdef list reports
     cdef Report last_report
 

@@ -33,6 +33,7 @@ cdef double GRACE_SECONDS = 0.1
 cdef double STOP_SECONDS = 0.7
 # A launch that runs on for this long after a fault may be waiting for the work-item that ended.
 cdef double SECONDS_AFTER_FAULT = 0.5
+cdef double SECONDS_BETWEEN_ATTEMPTS = 0.05
 cdef dict by_device = {}
 cdef Stream last_stream = None
 cdef bint forked = False
@@ -168,12 +169,13 @@ cdef class Stream:
         if self.when_idle is not None and self.completed == self.submitted:
             action, self.when_idle = self.when_idle, None
             action()
-        if self.attempts:
+        if self.attempts and start - self.last_attempt > SECONDS_BETWEEN_ATTEMPTS:
+            self.last_attempt = start
             self.attempt_again()
         return True
 
     def keep_attempting(self, attempt):
-        """Call it now, and after each wait, until it returns true."""
+        """Call it now, and then after waits, until it returns true."""
         if not attempt():
             self.attempts.append(attempt)
 

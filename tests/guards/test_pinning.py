@@ -37,7 +37,8 @@ def heat(kernel, launch):
     for turn in range(20_000):
         launch(turn)
         sw.wait()
-        if finish_builds() and len(pinning.builds) > before:
+        finish_builds()
+        if len(pinning.builds) > before:
             return pinning
     pytest.fail("it got no pinned build")
 
