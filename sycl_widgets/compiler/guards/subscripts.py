@@ -18,7 +18,7 @@ from sycl_widgets.compiler.spirv.sizes import CHAINS
 from sycl_widgets.spirv.codes import Op
 
 _CONVERSIONS = {Op.S_CONVERT, Op.U_CONVERT}
-_ADDRESS_OF = re.compile(r"(?:[^\w\s)\]&]|^|\breturn)\s*&\s*(?:\w+(?:\.|->))*$")
+_ADDRESS_OF = re.compile(rb"(?:[^\w\s)\]&]|^|\breturn)\s*&\s*(?:\w+(?:\.|->))*$")
 
 
 def needed_checks(draft: Draft, regions: Regions, origins: Origins) -> list[Step]:
@@ -68,5 +68,5 @@ def _only_forms_an_address(draft: Draft, check: Step) -> bool:
     """As `a - 1` and `&a[k]` do. The call is the same, and only its place tells them apart."""
     if not check.line or not (column := check.line.column):
         return False
-    text = draft.writer.binary.definitions[check.line.quote].text(1).partition("\n")[2]
-    return text[column - 1 : column] in ("+", "-") or bool(_ADDRESS_OF.search(text[: column - 1]))
+    text = draft.writer.binary.definitions[check.line.quote].text(1).partition("\n")[2].encode()
+    return text[column - 1 : column] in (b"+", b"-") or bool(_ADDRESS_OF.search(text[: column - 1]))
