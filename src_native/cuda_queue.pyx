@@ -137,9 +137,9 @@ cdef class CudaQueue(Queue):
         cdef size_t launches = self.context.launches
         module.context = self.context
         is_idle = self.context.wait_for(NULL, INFINITY if may_wait else IDLE_SECONDS)
-        if is_idle:
+        if may_wait:
             self.context.release_unused(IDLE_SECONDS)
-        if not may_wait and not (is_idle and launches == self.context.launches):
+        elif not is_idle or launches != self.context.launches:
             return []
         self.context.check(
             cuda.load_module(self.context.handle, &module.handle, <const char *>code),
