@@ -24,6 +24,7 @@ def test_every_way_of_selecting_reaches_every_explorer(open_notebook, machine):
         "ipywidgets.Tab([ipywidgets.HBox([explorer, label])])"
     )
 
+    expect(row(boxed, second)).to_be_visible()  # until then the page may move under the mouse
     row(plain, second).click()
     expect_active(plain, second)
     expect_active(boxed, second)
