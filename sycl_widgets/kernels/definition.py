@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sycl_widgets._native.geometry import exceeds_int
@@ -39,13 +39,6 @@ class Definition:
         )
         count = counted(len(names), "argument")
         raise TypeError(f"{self.signature.name} takes {count}{listed}, and {fault}.")
-
-    def signature_for(self, arguments: Sequence[Any]) -> Signature:
-        """As declared, but with the parameters that are given `sw.local` in local memory."""
-        parameters = list(self.signature.parameters)
-        for position in self._made_local(arguments):
-            parameters[position] = replace(parameters[position], local=True)
-        return replace(self.signature, parameters=tuple(parameters))
 
     def plan(
         self, device: Device, sizes: object, arguments: Sequence[Any], *, sharded: bool = False

@@ -21,7 +21,6 @@ from sycl_widgets.spirv.codes import Decoration, Op
 _REACHES = (0, 1 << 30, (1 << 31) - (1 << 21), 1 << 62)
 _DEPTH = 8  # how far back a value is worked out anew under a branch
 _NARROWING_ROUNDS = 2
-_CONVERSIONS = (Op.U_CONVERT, Op.S_CONVERT)
 
 
 class _Facts:
@@ -202,7 +201,7 @@ class Bounds:
         if op in intervals.RELATIONS and (size := self._bits_of(args[0])):
             return intervals.compared(*intervals.RELATIONS[op], of(args[0]), of(args[1]), size)
         if (
-            op in _CONVERSIONS
+            op in intervals.CONVERSIONS
             and self._writer.decoration(step.result, Decoration.SATURATED) is None
         ):
             size = self._bits_of(args[0])
@@ -265,7 +264,7 @@ class Bounds:
             learn(args[0], intervals.given(relation, is_signed, of(args[0]), of(args[1])))
             mirrored = relation.translate(intervals.MIRRORED)
             learn(args[1], intervals.given(mirrored, is_signed, of(args[1]), of(args[0])))
-        elif op == Op.I_ADD or op in _CONVERSIONS:
+        elif op == Op.I_ADD or op in intervals.CONVERSIONS:
             exact = self._work_out(step, facts, depth - 1)
             if exact and is_within(exact, whole(bits)):
                 if op == Op.I_ADD:

@@ -9,7 +9,7 @@ from sycl_widgets.backends.interface import Target
 from sycl_widgets.compiler.packing import LAUNCH_AT, Pins, packing_of
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite, rewrite
-from sycl_widgets.compiler.spirv.functions import Block, Function, Step
+from sycl_widgets.compiler.spirv.functions import Block, Function, Line, Step
 from sycl_widgets.compiler.spirv.sizes import Sizes
 from sycl_widgets.compiler.spirv.writer import Writer
 from sycl_widgets.spirv.codes import Attribute, Decoration, Mode, Op, Storage
@@ -78,6 +78,11 @@ class Draft:
     def forgo_vectoriser(self) -> None:
         """A CPU's driver leaves a kernel alone that claims to compute in vectors already."""
         self.writer.set_mode(self.function, Mode.VECTOR_HINT, _FOUR_INTS)
+
+    def quoted(self, line: Line) -> tuple[str, str]:
+        """The name of its file, and its text."""
+        file, _, text = self.writer.binary.definitions[line.quote].text(1).partition("\n")
+        return file, text
 
     def rewrite(self, rewrites: Mapping[Step, Rewrite]) -> None:
         rewrite(self.writer, self.function, rewrites)

@@ -35,8 +35,7 @@ class Faults:
 
     def site(self, kind: Kind, line: Line | None, **details: int | str) -> int:
         """The constant that stands for that place in a fault's code."""
-        quote = self._writer.binary.definitions[line.quote].text(1) if line else ""
-        file, _, text = quote.partition("\n")
+        file, text = self._draft.quoted(line) if line else ("", "")
         site = Site(kind, file, line.number if line else 0, text, **details)  # type: ignore[arg-type]
         number = self._sites.setdefault(site, _RETURNED + 1 + len(self._sites))
         if number >> REGION_SHIFT:

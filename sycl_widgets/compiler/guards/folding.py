@@ -13,7 +13,7 @@ def fold_constants(draft: Draft) -> None:
     folded: dict[int, int] = {}
     for step in draft.function.steps():
         step.rename(folded)
-        is_conversion = step.op in (Op.S_CONVERT, Op.U_CONVERT)
+        is_conversion = step.op in intervals.CONVERSIONS
         if step.type not in sizes or not (is_conversion or step.op in intervals.BINARY):
             continue
         operands = [(n, n) for value in step.args if (n := writer.number(value)) is not None]

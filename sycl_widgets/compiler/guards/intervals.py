@@ -23,6 +23,7 @@ RELATIONS: dict[int, tuple[str, bool]] = {
     Op.S_GREATER_THAN: (">", True),
     Op.S_GREATER_THAN_EQUAL: (">=", True),
 }
+CONVERSIONS = {Op.S_CONVERT, Op.U_CONVERT}
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 MIRRORED = str.maketrans("<>", "><")
 

@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from sycl_widgets.compiler.guards.bounds import Bounds
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.compiler.guards.intervals import is_within
+from sycl_widgets.compiler.guards.intervals import CONVERSIONS, is_within
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Op
 
-_CONVERSIONS = (Op.S_CONVERT, Op.U_CONVERT)
 _LOW_HALF = 2**32 - 1
 _EXACT = (Op.I_ADD, Op.I_SUB, Op.I_MUL, Op.SHIFT_LEFT)
 
@@ -25,7 +24,7 @@ def lengthen_indices(draft: Draft, bounds: Bounds) -> None:
     twinned: list[Step] = []
     for step in steps.values():
         if step.type == writer.int and step.result in bounds.unwrapped:
-            if step.op in _CONVERSIONS and writer.types[step.args[0]] == writer.long:
+            if step.op in CONVERSIONS and writer.types[step.args[0]] == writer.long:
                 longs[step.result] = step.args[0]
             elif step.op in _EXACT and not longs.keys().isdisjoint(step.args):
                 longs[step.result] = writer.new_id(writer.long)
@@ -38,7 +37,7 @@ def lengthen_indices(draft: Draft, bounds: Bounds) -> None:
 
     def uncut(step: Step) -> int | None:
         """The value that a step cuts and widens again with no change, if it does just that."""
-        if step.op in _CONVERSIONS and step.args[0] in longs:
+        if step.op in CONVERSIONS and step.args[0] in longs:
             is_same = step.op == Op.S_CONVERT or bounds.interval(step.args[0])[0] >= 0
             return longs[step.args[0]] if is_same else None
         if step.op == Op.BITWISE_AND and writer.number(step.args[1]) == _LOW_HALF:

@@ -10,14 +10,13 @@ import re
 from collections.abc import Container, Iterable, Mapping
 
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.compiler.guards.intervals import BINARY, RELATIONS
+from sycl_widgets.compiler.guards.intervals import BINARY, CONVERSIONS, RELATIONS
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.sizes import CHAINS
 from sycl_widgets.spirv.codes import Op
 
-_CONVERSIONS = {Op.S_CONVERT, Op.U_CONVERT}
 _ADDRESS_OF = re.compile(rb"(?:[^\w\s)\]&]|^|\breturn)\s*&\s*(?:\w+(?:\.|->))*$")
 
 
@@ -40,13 +39,13 @@ def needed_checks(draft: Draft, regions: Regions, origins: Origins) -> list[Step
         if step.op in CHAINS and origins[step.result].memories[0] not in regions.arguments
         for index in step.args[1:]
     )
-    in_use = _behind(indices, steps, {*_CONVERSIONS, *BINARY})
+    in_use = _behind(indices, steps, {*CONVERSIONS, *BINARY})
 
     def is_of_index_in_use(source: int) -> bool:
         end = function.blocks[source].end
         test = steps.get(end.args[0]) if end.op == Op.BRANCH_CONDITIONAL else None
         compared = test.args if test and test.op in RELATIONS else ()
-        return not in_use.isdisjoint(_behind(compared, steps, _CONVERSIONS))
+        return not in_use.isdisjoint(_behind(compared, steps, CONVERSIONS))
 
     return [
         check
@@ -68,5 +67,5 @@ def _only_forms_an_address(draft: Draft, check: Step) -> bool:
     """As `a - 1` and `&a[k]` do. The call is the same, and only its place tells them apart."""
     if not check.line or not (column := check.line.column):
         return False
-    text = draft.writer.binary.definitions[check.line.quote].text(1).partition("\n")[2].encode()
+    text = draft.quoted(check.line)[1].encode()
     return text[column - 1 : column] in (b"+", b"-") or bool(_ADDRESS_OF.search(text[: column - 1]))
