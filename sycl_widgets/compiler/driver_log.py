@@ -6,20 +6,24 @@ import re
 
 from sycl_widgets.compiler.demangling import demangled
 
+STREAMS = r"_ZSt4(cout|cerr|clog)|_ZNSo\w+|_ZSt\w*basic_ostream\w*"
 _KNOWN = {
     r"__cxa_.*": "exceptions",
     r"_Z[nd][wal].*|malloc|calloc|free": "new, delete or malloc",
     r"__imf_.*": "sycl::ext::intel::math",
-    r"__sycl_dynamicLocalMemory.*": "work-group scratch memory (take a sw.local argument)",
+    STREAMS: "C++ streams",
 }
 _PROGRESS = re.compile(r"(Compilation|Linking|Device build) (started|done)|Options used|remark:")
 
 
-def explain(log: str) -> str:
-    if missing := re.search(r"Symbols not found: \[ (.*?) \]", log):
-        return lacking(missing[1].split(", "))
-    if missing := re.search(r"nothing defines '(.*?)'", log):
-        return lacking([missing[1]])
+def explain(log: str, code: bytes) -> str:
+    """`code` is the SPIR-V that the driver failed on, as it was before the guards."""
+    if missing := re.search(r"Symbols not found: \[ (.*?) \]|nothing defines '(.*?)'", log):
+        from sycl_widgets.compiler.spirv.uses import quote_first_use
+        from sycl_widgets.spirv.binary import parse
+
+        symbols = (missing[1] or missing[2]).split(", ")
+        return lacking(symbols) + quote_first_use(parse(code), symbols)
     lines = [line for line in log.splitlines() if line.strip() and not _PROGRESS.match(line)]
     return re.sub(r"_Z\d+__sycl_kernel_sw_entry\w+", "the kernel", "\n".join(lines))[:2000]
 

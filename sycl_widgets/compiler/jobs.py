@@ -56,7 +56,7 @@ def machine_code(
         with without_faulty_passes(device):
             return replace(guarded, code=device.handle.translate(guarded.code))
     except SyclError as error:
-        cause = explain(str(error))
+        cause = explain(str(error), image.code)
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None
 
 
@@ -73,7 +73,8 @@ def file_for(
     try:
         return convert(code)
     except CompileError as error:
-        raise CompileError(f"this cannot be built for that target: {explain(str(error))}") from None
+        cause = explain(str(error), image.code)
+        raise CompileError(f"this cannot be built for that target: {cause}") from None
 
 
 def _guard(

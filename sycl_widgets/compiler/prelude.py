@@ -23,7 +23,7 @@ _NEEDS = [
             "sycl/half_type.hpp sycl/aliases.hpp sycl/vector.hpp sycl/marray.hpp "
             "sycl/detail/vector_convert.hpp"
         ),
-        r"bfloat16": "sw/intel/bfloat16.hpp",
+        r"\w*bfloat16\w*": "sw/intel/bfloat16.hpp",
         r"complex": "complex",
         r"array": "array",
         r"bit_cast": "sycl/bit_cast.hpp",

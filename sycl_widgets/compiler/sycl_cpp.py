@@ -8,7 +8,15 @@ from dataclasses import replace
 
 from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import Declaration
-from sycl_widgets.compiler.diagnostics import Diagnostic, errors, in_users_terms, parse_log, render
+from sycl_widgets.compiler.diagnostics import (
+    Diagnostic,
+    errors,
+    first_line_with,
+    in_users_terms,
+    parse_log,
+    refusal,
+    render,
+)
 from sycl_widgets.compiler.discovery import Discovery
 from sycl_widgets.compiler.intel.jit_images import JitImage
 from sycl_widgets.compiler.signature import Build, Image
@@ -19,7 +27,8 @@ from sycl_widgets.errors import CompileError
 
 _NO_HEADER_CURES = re.compile(
     r"expected '[;)}\]]'|'\{' is not|a kernel |an index |give a sw::view|cannot assign"
-    r"|.* file not found"
+    r"|.* file not found|.* work only on the host|.*preprocess(or|ing)"
+    r"|use of overloaded .* ambiguous"
 )
 _MISPLACED = (
     "a SYCL_KERNEL marks no kernel: it goes on a function, after any template <...>, and not in a "
@@ -92,11 +101,22 @@ def _may_lack_headers(unit: Unit, found: Sequence[Diagnostic]) -> bool:
 
 def _image(raw: JitImage, kernels: Sequence[Declaration], unit: Unit) -> Image:
     for symbol in raw.globals_without_storage:
-        raise CompileError(
+        raise refusal(
             f"the device_global {symbol} needs a host program to allocate it. Give it the "
-            "device_image_scope property, or pass an array."
+            "device_image_scope property, or pass an array.",
+            *first_line_with(r"device_global(?!.*device_image_scope)", unit.files),
+            unit.files,
         )
-    signatures = (wrapper.read_signature(symbol, kernels, unit.variant) for symbol in raw.symbols)
+    if b"__sycl_dynamicLocalMemory" in raw.code:  # a hidden parameter, which a pack cannot hold
+        raise refusal(
+            "a kernel has no work-group scratch memory here. Take a sycl::local_accessor "
+            "parameter, and pass sw.local(n, dtype) for it.",
+            *first_line_with("scratch_memory", unit.files),
+            unit.files,
+        )
+    signatures = (
+        wrapper.read_signature(symbol, kernels, unit.variant, unit.files) for symbol in raw.symbols
+    )
     narrow = ANY_RANGE not in unit.source.options
     return Image(
         from_sycl_compiler(raw.code, {path: file.text for path, file in unit.files.items()}),

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import re
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sycl_widgets.compiler.declarations import CARRIER, PROPERTY, Declaration
+from sycl_widgets.compiler.diagnostics import UserFile, refusal
 from sycl_widgets.compiler.signature import Parameter, Signature
 from sycl_widgets.compiler.source import Variant
-from sycl_widgets.errors import CompileError
 
 SOURCE_PATH = "/sycl_widgets/source"
 ENTRY_PATH = "/sycl_widgets/entry"  # its line N is about the Nth kernel
@@ -120,7 +120,10 @@ def entry_point(kernel: Declaration, number: int, variant: Variant | None) -> st
 
 
 def read_signature(
-    symbol: str, kernels: Sequence[Declaration], variant: Variant | None
+    symbol: str,
+    kernels: Sequence[Declaration],
+    variant: Variant | None,
+    files: Mapping[str, UserFile],
 ) -> Signature | None:
     """Decode what describe.hpp spelled into an entry point's name. None for any other symbol."""
     ours = re.search(r"__sycl_kernel_sw_entry_(\d+)I.*?spelledIJ((?:Lm\d+E)+)", symbol)
@@ -137,9 +140,11 @@ def read_signature(
     )
     for position, parameter in enumerate(parameters, 1):
         if '"pointer"' in json.dumps(parameter.element):
-            raise CompileError(
+            raise refusal(
                 f"{kernel.name}: parameter {parameter.name or position} holds a pointer or a view, "
-                "which Python cannot fill in. Make each array a parameter of its own."
+                "which Python cannot fill in. Make each array a parameter of its own.",
+                *kernel.place[:2],
+                files,
             )
     return Signature(
         name=variant.name if variant else kernel.name,

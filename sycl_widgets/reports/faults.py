@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from sycl_widgets.errors import BoundsError, KernelError
 from sycl_widgets.reports import layout
 from sycl_widgets.reports.legend import AXIS_SHIFT, REGION_SHIFT, Legend, Region, Site
+from sycl_widgets.wording import quoted_line
 
 _FAULT = struct.Struct("<Qqqq")
 _FORMAT_1_ASSERTION = -1
@@ -60,11 +61,7 @@ def _work_item(report: bytes, legend: Legend) -> str:
 
 
 def _quote(site: Site) -> str:
-    if not site.line:
-        return ""
-    if not site.text.strip():
-        return f" That is on line {site.line} of {site.file or 'its source'}."
-    return f"{f' In {site.file}:' if site.file else ''}\n{site.line:5} | {site.text}"
+    return quoted_line(site.file, site.line, site.text)
 
 
 def _access(site: Site, region: Region, words: list[int], axis: int, value: int) -> str:

@@ -40,6 +40,14 @@ def test_line_column_and_caret():
         (f"int f(int n) {{ return n ? f(n - 1) : 0; }} {HEAD} {{ x[i] = f(3); }}", 1, "recursive"),
         (f'#include "absent.h"\n{HEAD} {{}}', 1, "'absent.h' file not found"),
         (f"{HEAD} {{}}\n/* open", 2, "unterminated"),
+        ("struct S { float *p; };\nSYCL_KERNEL void k(S s) {}", 2, "s holds a pointer"),
+        ("SYCL_KERNEL void k(float **rows) {}", 1, "rows holds a pointer"),
+        (
+            "\nsycl::ext::oneapi::experimental::device_global<int> g;\n"
+            "SYCL_KERNEL void k(int *x) { *x = g; }",
+            2,
+            "device_image_scope",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) and "KERNEL" not in value else "",
 )
@@ -50,24 +58,49 @@ def test_errors_name_their_line(source, line, said):
 
 
 @pytest.mark.parametrize(
+    ("before", "statement", "cure"),
+    [
+        ("", "x[i] = i * 0.5f;", "write i[0]"),
+        ("", "# if it is big", "starts with //"),
+        ("", "x[i] = 1; # it's one", "starts with //"),
+        ("#include <iostream>", "std::cout << i[0] << std::endl;", "printf"),
+        ("#include <iostream>", "std::cout << i[0];", "printf"),
+        (
+            "#include <random>",
+            "std::minstd_rand e; x[i] = std::normal_distribution<float>()(e);",
+            "sw::random",
+        ),
+        ("", "if (x[i]) throw 1;", "it uses exceptions"),
+        ("SYCL_EXTERNAL int absent();", "x[i] = absent();", "uses absent(),"),
+        ("SYCL_EXTERNAL void absent(float *);", "absent(&x[i]);", "hands a pointer to absent"),
+        (
+            "",
+            "x[i] = *(int *)sycl::ext::oneapi::experimental::get_work_group_scratch_memory();",
+            "sw.local",
+        ),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_error_from_any_stage_has_its_cure_and_quotes_its_line(before, statement, cure):
+    message = failure(f"{before}\n{HEAD} {{\n{statement}\n}}")
+    assert cure in message
+    assert f"\n    3 | {statement}" in message
+
+
+def test_other_host_code_of_a_library_is_laid_to_its_include():
+    source = (
+        f"\n#include <functional>\n{HEAD} {{ x[i] = std::function<int()>([] {{ return 1; }})(); }}"
+    )
+    assert failure(source).startswith("source:2: error: a kernel uses code from this header")
+
+
+@pytest.mark.parametrize(
     ("source", "said"),
     [
         ("", "defines no kernel"),
         ("void k(sycl::id<1> i) {}", "defines no kernel"),
-        ("struct S { float *p; };\nSYCL_KERNEL void k(S s) {}", "s holds a pointer"),
-        ("SYCL_KERNEL void k(float **rows) {}", "rows holds a pointer"),
-        (f"{HEAD} {{ throw 1; }}", "it uses exceptions, for which"),
-        (
-            "sycl::ext::oneapi::experimental::device_global<int> g;\n"
-            "SYCL_KERNEL void k(int *x) { *x = g; }",
-            "device_image_scope",
-        ),
         ("a\0b", "UTF-16"),
         (" " * (8 << 20) + ";", "over the limit of 8 MiB"),
-        (
-            "SYCL_EXTERNAL int absent();\nSYCL_KERNEL void k(int *x) { *x = absent(); }",
-            "uses absent(),",
-        ),
     ],
     ids=lambda value: value[:20],
 )

@@ -117,6 +117,18 @@ def test_a_number_becomes_the_nearest_bfloat16(below, way):
         assert int.from_bytes(packed, "little") == nearest | bit
 
 
+def test_intels_conversions_to_bfloat16_round_as_their_names_say():
+    ways = "".join(
+        f"out(i, {n}) = sycl::ext::intel::math::float2bfloat16{way}(x[i]);"
+        for n, way in enumerate(["", "_rz", "_ru", "_rd"])
+    )
+    convert = sw.compile(f"""#include <sycl/ext/intel/math.hpp>
+        SYCL_KERNEL void k(sycl::id<1> i, const float *x, sw::view<float, 2> out) {{ {ways} }}""").k
+    convert[4](np.float32([257.5, -257.5, 256, np.nan]), out := np.zeros((4, 4), "f4"))
+    assert out[:3].tolist() == [[258, 256, 258, 256], [-258, -256, -256, -258], [256] * 4]
+    assert np.isnan(out[3]).all()
+
+
 def test_none_is_a_null_pointer(run):
     assert run("masked", None) == [-1, -1]
     assert run("masked", np.int32([3, 4])) == [3, 4]

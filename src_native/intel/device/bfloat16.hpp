@@ -18,6 +18,22 @@ inline uint16_t __devicelib_ConvertFToBF16INTEL(const float &value) noexcept {
   return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
+// The same conversions as sycl::ext::intel::math names them, in its four ways of rounding.
+inline float __imf_bfloat162float(uint16_t bits) { return __devicelib_ConvertBF16ToFINTEL(bits); }
+inline uint16_t __imf_float2bfloat16_rn(float x) { return __devicelib_ConvertFToBF16INTEL(x); }
+inline uint16_t __imf_float2bfloat16_rz(float x) {
+  const uint32_t bits = __builtin_bit_cast(uint32_t, x);
+  return bits >> 16 | ((bits & 0x7fffffff) > 0x7f800000 ? 0x40 : 0);
+}
+inline uint16_t __imf_float2bfloat16_ru(float x) {
+  const uint16_t cut = __imf_float2bfloat16_rz(x);
+  return cut + (__imf_bfloat162float(cut) < x);
+}
+inline uint16_t __imf_float2bfloat16_rd(float x) {
+  const uint16_t cut = __imf_float2bfloat16_rz(x);
+  return cut + (__imf_bfloat162float(cut) > x);
+}
+
 #define SW_CONVERT_VECTORS(n)                                                                   \
   inline void __devicelib_ConvertBF16ToFINTELVec##n(const uint16_t *from, float *to) noexcept { \
     for (int i = 0; i < n; ++i) to[i] = __devicelib_ConvertBF16ToFINTEL(from[i]);               \

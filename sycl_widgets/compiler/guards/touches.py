@@ -8,6 +8,7 @@ from sycl_widgets.compiler.demangling import demangled
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.sizes import CHAINS, POINTER_CASTS, Offset
+from sycl_widgets.compiler.spirv.uses import quote
 from sycl_widgets.errors import CompileError
 from sycl_widgets.spirv import codes
 from sycl_widgets.spirv.codes import Access, BuiltIn, Op
@@ -84,6 +85,7 @@ def touches(draft: Draft, step: Step) -> list[Touch]:
         raise CompileError(
             f"{draft.signature.name} hands a pointer to {name}, whose accesses cannot be guarded. "
             "Do without it, or compile with --unchecked or checked=False."
+            + (quote(draft.writer.binary, *step.line[:2]) if step.line else "")
         )
     return []
 

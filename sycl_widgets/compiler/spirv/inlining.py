@@ -5,6 +5,7 @@ from __future__ import annotations
 from sycl_widgets.compiler.demangling import demangled
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Function, Line, Step, read_function
+from sycl_widgets.compiler.spirv.uses import quote
 from sycl_widgets.compiler.spirv.writer import Writer
 from sycl_widgets.errors import CompileError
 from sycl_widgets.spirv import codes
@@ -141,7 +142,10 @@ class Inliner:
         name, *arguments = call.args
         if name in stack:
             called = demangled(writer.binary.name_of(name)) or "a function"
-            raise CompileError(f"{called} calls itself, which no device can run. Write a loop.")
+            line = quote(writer.binary, *call.line[:2]) if call.line else ""
+            raise CompileError(
+                f"{called} calls itself, which no device can run. Write a loop.{line}"
+            )
         cursor.line = call.line
         for place, parameter in enumerate(self._function(name).parameters):
             settings = writer.binary.settings(
