@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from sycl_widgets.errors import DeviceNotFoundError, PartitionError
+from sycl_widgets.errors import DeviceNotFoundError, PartitionError, SelectorError
 from sycl_widgets.hardware.base import AnyDevice, DeviceBase
 from sycl_widgets.hardware.machine import why_devices_are_missing
 from sycl_widgets.hardware.planning import SplitPlan
@@ -56,9 +57,22 @@ def find_best(text: str | None, roots: Sequence[AnyDevice]) -> AnyDevice:
     if any(term.children for term in selector.readings[0]):
         nearby = [device for root in roots for device in _with_known_tiles(root)]
     raise DeviceNotFoundError(
-        f"nothing matches {text.strip()!r}. This machine has:\n{device_table(nearby)}\n"
-        + why_devices_are_missing()
+        f"nothing matches {text.strip()!r}. {old_label_hint(text, roots)}This machine has:\n"
+        f"{device_table(nearby)}\n{why_devices_are_missing()}"
     )
+
+
+def old_label_hint(text: str, roots: Sequence[AnyDevice]) -> str:
+    """For a filter string that matches nothing, and would as a label of an old sycl-ls."""
+    label, slash, path = (part.strip() for part in text.partition("/"))
+    with suppress(SelectorError):
+        if label.count(":") == 2 and not match(parse(label), roots):
+            for device in match(parse(f"[{label}]"), roots):
+                return (
+                    f"Did you mean '{device.id}{slash}{path}', which an old sycl-ls lists as "
+                    f"[{label}]? "
+                )
+    return ""
 
 
 def _ranked(devices: Iterable[AnyDevice]) -> list[AnyDevice]:

@@ -92,6 +92,21 @@ def test_no_match_lists_what_there_is():
     assert len(sw.devices("cpu:99")) == 0
 
 
+def test_an_old_label_without_its_brackets_suggests_the_device():
+    code = """
+        result = []
+        for text in ("opencl:gpu:4", "opencl:cpu:3/parts=2/0", "opencl:gpu:3", "gpu:4"):
+            try:
+                sw.Device(text)
+            except sw.DeviceNotFoundError as error:
+                result.append(str(error))
+    """
+    gpu, sliced, *others = run(code)
+    assert "Did you mean 'opencl:4'," in gpu
+    assert "Did you mean 'opencl:3/parts=2/0'," in sliced
+    assert ["Did you mean" in message for message in others] == [False, False]
+
+
 @pytest.mark.parametrize(
     ("restriction", "words"),
     [("hip:*", "no SYCL device"), ("opencl:1", "nothing matches"), ("cpu", "cannot list")],
