@@ -8,9 +8,7 @@ from sycl_widgets._native.plan cimport Plan
 from sycl_widgets._native.queue cimport Geometry
 from sycl_widgets._native.shortcut cimport Shortcut
 
-from functools import partial
-
-from sycl_widgets.errors import brief_traceback
+from sycl_widgets.errors import shorten
 from sycl_widgets.selection import active, current
 
 cdef object override_variable = current.override
@@ -23,10 +21,6 @@ cdef inline active_device():
     override = get_value(override_variable)
     device = process_wide[0] if override is None else (<tuple>override)[0]
     return active.active_device() if device is None else device
-
-
-cdef shorten(error):
-    error._render_traceback_ = partial(brief_traceback, error)
 
 
 @cython.auto_pickle(False)

@@ -16,7 +16,7 @@ import os
 
 from sycl_widgets import reports
 from sycl_widgets._native.launcher import untold_faults
-from sycl_widgets.errors import KernelError, SyclError
+from sycl_widgets.errors import KernelError, SyclError, shorten
 
 
 cdef extern from "<stdlib.h>" nogil:
@@ -145,7 +145,8 @@ cdef class Stream:
                 faulty = [report for report in self.unfinished() if (<Report>report).has_fault()]
         except SyclError:
             raise
-        except BaseException:
+        except BaseException as error:
+            shorten(error)
             self.interrupt()
             raise
         return True
@@ -158,6 +159,9 @@ cdef class Stream:
                 return False
         except SyclError:
             self.completed = max(self.completed, ticket)
+            raise
+        except KeyboardInterrupt as error:
+            shorten(error)
             raise
         finally:
             self.waited += monotonic() - start

@@ -1,5 +1,7 @@
 """Everything that this package raises on its own account."""
 
+from functools import partial
+
 
 class SyclError(Exception):
     """Base of this package's errors. Each says what was asked, why it failed and what works."""
@@ -37,14 +39,30 @@ class SyclWarning(UserWarning):
 
 
 def brief_traceback(error: BaseException) -> list[str]:
-    """What IPython shows of a mistake in the user's input: their own lines, and none of ours."""
+    """What IPython shows of a mistake in the user's input: their own lines, and no library's."""
     import traceback
-    from pathlib import Path
 
     lines = []
     for frame in traceback.extract_tb(error.__traceback__):
-        is_theirs = {"sycl_widgets", "IPython"}.isdisjoint(Path(frame.filename).parts[-4:-1])
-        if is_theirs and frame.line and "get_ipython()" not in frame.line:
+        if frame.line and not _is_library(frame.filename) and "get_ipython()" not in frame.line:
             function = "" if frame.name == "<module>" else f", in {frame.name}"
             lines.append(f"line {frame.lineno}{function}: {frame.line}")
-    return [*lines[-5:], f"{type(error).__name__}: {error}"]
+    return [*lines[-5:], ": ".join(filter(None, [type(error).__name__, str(error)]))]
+
+
+def shorten(error: BaseException) -> None:
+    """Have IPython show an error of a class that is not ours as it shows ours."""
+    vars(error)["_render_traceback_"] = partial(brief_traceback, error)
+
+
+def _is_library(filename: str) -> bool:
+    import sysconfig
+    from pathlib import Path
+
+    path = Path(filename)
+    return (
+        path.suffix == ".pyx"
+        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+        or path.is_relative_to(Path(__file__).parent)
+        or path.is_relative_to(sysconfig.get_path("stdlib"))
+    )

@@ -18,6 +18,7 @@ from sycl_widgets.magics.cell_body import AwaitBodies
 from sycl_widgets.magics.cell_end import CellEnd
 from sycl_widgets.magics.completion import MagicCompleter
 from sycl_widgets.magics.devices import DeviceMagics
+from sycl_widgets.magics.first_line import MagicFirst
 from sycl_widgets.magics.kernels import KernelMagics
 from sycl_widgets.magics.timing import TimingMagics
 
@@ -33,6 +34,7 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         for magics in _MAGICS:
             _register(shell, magics(shell), undo)
         _append(shell.input_transformers_post, AwaitBodies(shell, "sycl_select"), undo)
+        _append(shell.input_transformers_cleanup, MagicFirst(), undo)
         _append(shell.Completer.custom_matchers, MagicCompleter(shell), undo)
         # First, so that a pending click applies only once the cell's kernels are done.
         for event, hook in CellEnd(shell).hooks.items():

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 
 from sycl_widgets import cells
-from sycl_widgets.errors import SyclError
+from sycl_widgets.errors import SyclError, shorten
 
 if TYPE_CHECKING:
     from sycl_widgets._native.stream import Stream
@@ -70,9 +70,9 @@ class CellEnd:
         stuck = [s for s in waited if (stopped or s.interrupted) and s.give_up_waiting()]
         try:
             wait_for([stream for stream in waited if stream not in stuck], finish)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             stopped, stuck = True, [stream for stream in waited if stream.give_up_waiting()]
-            self._fail(result, KeyboardInterrupt())
+            self._fail(result, interrupt)
         except SyclError as error:
             self._fail(result, error)
         if stopped:
@@ -81,6 +81,7 @@ class CellEnd:
 
     def _fail(self, result: ExecutionResult | None, error: BaseException) -> None:
         # An exception out of a hook is printed, but the cell would still count as a success.
-        self.shell.showtraceback((type(error), error, None), exception_only=True)
+        shorten(error)
+        self.shell.showtraceback((type(error), error, error.__traceback__))
         if result is not None and result.success:
             result.error_in_exec = error

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import shlex
 from argparse import ArgumentTypeError
@@ -28,7 +29,7 @@ from sycl_widgets.magics.timed_code import TimedCode
 
 _DASHES = r"[-\u2010-\u2015\u2212]{1,2}"
 _VALUE = r"""(?:\{[^}]*\}|"[^"]*"|'[^']*'|[\u2018\u201c][^\u2019\u201d]*.|\S)+"""
-# The statement is Python, so only what stands before it is split into words or expanded.
+# The statement is Python, so only what stands around it is split into words or expanded.
 _OPTIONS = re.compile(
     rf"(?:\s*{_DASHES}(?:(?:on|n|r|loops|runs)(?:=|\s+|(?=\d)){_VALUE}|[A-Za-z][\w-]*(?!\S)))*"
 )
@@ -78,19 +79,42 @@ class TimingMagics(Magics):
         from sycl_widgets.magics import timing_display
 
         names = {**self.shell.user_global_ns, **(local_ns or {})}
-        options = _OPTIONS.match(line)
-        assert options is not None
-        given = parse_line(self.sycl_timeit, _expand(options[0], names))
-        rest = line[options.end() :].strip()
+        before = _OPTIONS.match(line)
+        assert before is not None
+        rest, after = self._without_last_options(line[before.end() :].strip())
+        given = parse_line(self.sycl_timeit, _expand(before[0] + after, names))
         try:
             code = TimedCode(self.shell, names, *(("", rest) if cell is None else (rest, cell)))
         except SyntaxError as error:
-            raise error.with_traceback(None) from None
+            where = f": {error.text.strip()}" if error.text else ""
+            raise UsageError(f"the code to time is not Python ({error.msg}){where}") from None
         if code.is_empty:
             raise UsageError("give it something to time, as in %sycl_timeit kernel[n](x)")
         if given.on is None:
             return timing_display.time_one(code, selection.active_device(), given)
         return timing_display.time_each(code, _devices(given.on), given)
+
+    def _without_last_options(self, text: str) -> tuple[str, str]:
+        """The statement, and the options after it. `x -n` is Python, and so stays whole."""
+        for space in re.finditer(r"\s+", text):
+            statement, rest = text[: space.start()], text[space.start() :]
+            options = _OPTIONS.match(rest)
+            if (
+                options
+                and options[0]
+                and rest[options.end() :].lstrip()[:1] in ("", "#")
+                and self._is_python(statement)
+                and (rest.lstrip().startswith("--") or not self._is_python(text))
+            ):
+                return statement, options[0]
+        return text, ""
+
+    def _is_python(self, text: str) -> bool:
+        try:
+            ast.parse(self.shell.transform_cell(text))
+        except SyntaxError:
+            return False
+        return True
 
 
 def _expand(options: str, names: dict[str, Any]) -> str:

@@ -122,7 +122,8 @@ def test_work_that_dpnp_queues_is_waited_for(kernel):
         ("--of cpu pass", "UsageError: .*--of"),
         ("--on", "UsageError: .*expected one argument"),
         ("--on gpu:99 pass", "DeviceNotFoundError: .*This machine has"),
-        ("break", "SyntaxError"),
+        ("break", "UsageError: .*not Python"),
+        ("f(1 --on cpu", r"UsageError: .*not Python .*: f\(1 --on cpu"),
         ("1 / 0", "ZeroDivisionError"),
     ],
 )
