@@ -48,6 +48,10 @@ cdef extern from "jit.hpp" namespace "jit" nogil:
     ) except +raise_sycl_error
 
 
+cdef extern from "call_graph.hpp" nogil:
+    void narrow "call_graph::narrow"(const char *) except +raise_sycl_error
+
+
 ctypedef void (*Destroy)(const char *) noexcept nogil
 
 cdef uint32_t SPIRV_FORMAT = 2
@@ -75,6 +79,12 @@ cdef tuple unpack(Image &image):
         sets[text(image.property_sets.items[i].name)] = properties(image.property_sets.items[i])
     symbols = [text(image.symbols.items[i]) for i in range(image.symbols.size)]
     return image.code[:image.code_size], symbols, sets
+
+
+def narrow_call_graph(const char *compiler):
+    """Have this loaded compiler read no more of a precompiled header than a source uses."""
+    with nogil:
+        narrow(compiler)
 
 
 cdef class FrontEnd:

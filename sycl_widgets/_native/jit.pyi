@@ -2,6 +2,8 @@ import os
 
 _Image = tuple[bytes, list[str], dict[str, dict[str, int | bytes]]]
 
+def narrow_call_graph(compiler: bytes) -> None: ...
+
 class FrontEnd:
     def __init__(self, path: str | os.PathLike[str]) -> None: ...
     def compile(

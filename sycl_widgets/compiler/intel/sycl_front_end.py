@@ -7,16 +7,18 @@ import itertools
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from sycl_widgets._native import jit_files
-from sycl_widgets._native.jit import FrontEnd
+from sycl_widgets._native.jit import FrontEnd, narrow_call_graph
 from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler.inputs import Inputs
 from sycl_widgets.compiler.intel.file_watch import watching
 from sycl_widgets.compiler.intel.jit_images import JitImage, Outcome
 from sycl_widgets.compiler.intel.spirv_route import SpirvRoute
 from sycl_widgets.compiler.intel.tested_build import require_tested
+from sycl_widgets.errors import SyclError
 
 _LIBRARY = "libsycl-jit.so.23.1"
 
@@ -75,6 +77,12 @@ def _route() -> SpirvRoute:
     return SpirvRoute(library_dir() / _LIBRARY)
 
 
+@functools.cache
+def _read_lazily() -> None:
+    with suppress(SyclError):  # it only saves time
+        narrow_call_graph(os.fsencode(library_dir() / _LIBRARY))
+
+
 def _compile(text: str, files: dict[bytes, bytes], options: Sequence[str]) -> Outcome:
     arguments = list(map(os.fsencode, options))
     log, images = _front_end().compile(_MAIN, text.encode(), files, arguments)
@@ -124,6 +132,7 @@ def run(prelude: str, body: str, files: Mapping[str, str | None], options: Seque
 
 def _precompile(key: tuple[object, ...], prelude: str, options: Sequence[str]) -> None:
     os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
+    _read_lazily()
     mark = _precompiled[key].mark
     # The #error ends the compile once the headers are done.
     text = mark + prelude + "#error sw_precompiled\n"
