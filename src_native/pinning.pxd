@@ -2,6 +2,7 @@ from libc.stdint cimport uint64_t
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
+from sycl_widgets._native.claims cimport Prover
 from sycl_widgets._native.queue cimport Entry, Geometry
 
 
@@ -16,6 +17,8 @@ cdef struct Candidate:
 cdef class Pinned:
     cdef Entry entry
     cdef object legend
+    cdef Prover prover  # None if it makes no claims
+    cdef readonly tuple doubts
     cdef vector[Candidate] pins
     cdef bint pins_range
     cdef Geometry fitted
@@ -32,6 +35,10 @@ cdef class Pinning:
     cdef uint64_t launches
     cdef public double hot  # the heat, in seconds, at which a build is asked for
     cdef double heat, waited
+    cdef double proving  # the part of the heat that the general build's proofs have taken
+    cdef tuple doubts  # for the next build; None if it is to make no claims
 
     cdef Pinned choose(self, uint64_t *words, Geometry *fitted)
-    cdef int watch(self, uint64_t *words, Geometry *fitted, double waited) except -1
+    cdef int watch(
+        self, uint64_t *words, Geometry *fitted, double waited, double proving
+    ) except -1

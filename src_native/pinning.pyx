@@ -12,6 +12,8 @@ cdef double PRICE_RISE = 1.5
 # The least that a work-item takes. It tells the heat of launches that nobody has waited for yet.
 cdef double ITEM_SECONDS = 2e-11
 cdef double LONG_SECONDS = 0.5
+# A build makes claims on the values that change only if proving them takes less of the time.
+cdef double PROVING_SHARE = 0.2
 cdef Py_ssize_t MOST_BUILDS = 8
 cdef bint is_eager = False
 
@@ -57,23 +59,28 @@ cdef class Pinning:
     def __init__(self, dict sizes, on_hot):
         for place, size in sizes.items():
             self.candidates.push_back(Candidate(place, 256**size - 1, 0, False))
-        self.on_hot, self.builds, self.hot = on_hot, [], HOT_SECONDS
+        self.on_hot, self.builds, self.hot, self.doubts = on_hot, [], HOT_SECONDS, ()
 
-    def offer(self, Pinned pinned, Entry entry, legend):
+    def offer(self, Pinned pinned, Entry entry, legend, Prover prover):
         """`entry` is None if there is no such build to be had."""
         if entry is not None:
-            pinned.entry, pinned.legend = entry, legend
+            pinned.entry, pinned.legend, pinned.prover = entry, legend, prover
             self.builds = [pinned, *self.builds[:MOST_BUILDS - 1]]
         self.hot *= PRICE_RISE
         self.launches, self.is_building = 0, False
 
     cdef Pinned choose(self, uint64_t *words, Geometry *fitted):
+        cdef Pinned pinned
         for pinned in self.builds:
-            if (<Pinned>pinned).serves(words, fitted):
-                return <Pinned>pinned
+            if pinned.serves(words, fitted):
+                if pinned.prover is None or pinned.prover.proves(words, fitted):
+                    return pinned
+                self.doubts = None
         return None
 
-    cdef int watch(self, uint64_t *words, Geometry *fitted, double waited) except -1:
+    cdef int watch(
+        self, uint64_t *words, Geometry *fitted, double waited, double proving
+    ) except -1:
         """After a launch that no build served. `waited` is the stream's time in waits so far."""
         cdef Candidate *candidate
         cdef size_t n
@@ -82,7 +89,7 @@ cdef class Pinning:
         if self.is_building:
             return 0
         if not self.launches:
-            self.heat, self.waited, self.range_has_varied = 0, waited, False
+            self.heat, self.proving, self.waited, self.range_has_varied = 0, 0, waited, False
             memcpy(&self.fitted, fitted, sizeof(Geometry))
         for n in range(self.candidates.size()):
             candidate = &self.candidates[n]
@@ -93,7 +100,8 @@ cdef class Pinning:
         self.range_has_varied |= not is_same(fitted, &self.fitted)
         for axis in range(fitted.dimensions):
             items *= fitted.global_size[axis]
-        self.heat += waited - self.waited + items * ITEM_SECONDS
+        self.heat += waited - self.waited + proving + items * ITEM_SECONDS
+        self.proving += proving
         self.waited = waited
         self.launches += 1
         if (self.launches > 1 and self.heat >= self.hot) or (is_eager and not self.builds):
@@ -111,6 +119,9 @@ cdef class Pinning:
         for candidate in self.candidates:
             if not candidate.has_varied:
                 pinned.pins.push_back(candidate)
+        is_whole = pinned.pins_range and pinned.pins.size() == self.candidates.size()
+        if not is_whole and self.proving <= PROVING_SHARE * self.heat:
+            pinned.doubts = self.doubts
         self.is_building = True
         self.on_hot(self, pinned)
 

@@ -2,6 +2,7 @@ from cpython.object cimport PyObject
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
+from sycl_widgets._native.claims cimport Prover
 from sycl_widgets._native.pinning cimport Pinning
 from sycl_widgets._native.queue cimport Entry, Geometry
 from sycl_widgets._native.report cimport Report
@@ -55,6 +56,10 @@ cdef class Plan:
     cdef size_t local_start
     cdef Entry entry
     cdef object legend
+    cdef Prover prover  # None if `entry` makes no claims
+    cdef object general
+    cdef readonly tuple doubts  # the topics on which it may make none; None for all
+    cdef int rebuilds
     cdef readonly Pinning pinning  # None if it gets no pinned builds
     cdef Geometry asked, fitted  # the last range, and how `entry` runs it
     cdef Launches launches
@@ -62,7 +67,8 @@ cdef class Plan:
     cdef Report prepare(self, Geometry *asked, size_t rows)
     cdef int put_value(self, Pack *pack, int position, bytes value) except -1
     cdef void put_memory(self, Pack *pack, int position, Memory *memory) noexcept
-    cdef int submit(
+    cdef int take_general(self, tuple doubts) except -1
+    cdef bint submit(
         self, Pack *pack, Report report, Geometry *asked, size_t first_row, size_t rows
     ) except -1
     cdef size_t place_local(self, Pack *pack) except? 0

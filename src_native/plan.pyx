@@ -21,20 +21,22 @@ cdef int GROUP_ROWS_AT = packing.GROUP_ROWS_AT
 cdef enum:
     MOST_ARGUMENT_WORDS = 448
     LOCAL_ALIGNMENT = 128
+    MOST_REBUILDS = 3  # the last makes no claims
 
 
 @cython.final
 cdef class Plan:
     """One kernel, loaded on one device. `binders` are those of kernels/binding.py.
 
+    `general(doubts)` gives a build for any launch, as its entry, legend and prover.
     With `on_hot` it gets pinned builds: see pinning.pyx.
     """
 
-    def __init__(self, Stream stream, Entry entry, signature, legend, tuple binders, on_hot):
+    def __init__(self, Stream stream, signature, tuple binders, general, on_hot):
         cdef Slot slot
-        self.stream, self.entry, self.signature, self.binders = stream, entry, signature, binders
-        self.legend, self.sharded = legend, signature.sharded
-        self.asked.dimensions = -1
+        self.stream, self.signature, self.binders = stream, signature, binders
+        self.general, self.sharded = general, signature.sharded
+        self.take_general(())
         starts, self.stop_at, sizes_at, self.word_count = packing.packing_of(signature)
         for parameter, binder, at, size_at in zip(signature.parameters, binders, starts, sizes_at):
             slot.at, slot.size_at = at, size_at
@@ -56,6 +58,13 @@ cdef class Plan:
         if on_hot is not None:
             self.pinning = Pinning(packing.pinnable_words(signature), on_hot)
 
+    cdef int take_general(self, tuple doubts) except -1:
+        self.entry, self.legend, self.prover = self.general(doubts)
+        self.doubts, self.asked.dimensions = doubts, -1
+        if self.pinning is not None and self.pinning.doubts is not None:
+            self.pinning.doubts = doubts
+        return 0
+
     def check_range(self, sizes):
         """Raise if the kernel cannot run over this range, and else return its global size."""
         cdef Geometry asked, fitted
@@ -70,14 +79,16 @@ cdef class Plan:
         cdef Memory memory
         cdef int position
         parse_range(sizes, &asked)
-        cdef Report report = self.prepare(&asked, rows)
         for position in range(<int>self.slots.size()):
             if self.slots[position].form == BY_VALUE:
                 self.put_value(&pack, position, arguments[position])
             else:
                 read_span(arguments[position], self.slots[position].rank, &memory)
                 self.put_memory(&pack, position, &memory)
-        self.submit(&pack, report, &asked, first_row, rows)
+        while not self.submit(&pack, self.prepare(&asked, rows), &asked, first_row, rows):
+            self.rebuilds += 1
+            doubts = tuple(sorted(self.prover.unproved.union(self.doubts)))
+            self.take_general(doubts if self.rebuilds < MOST_REBUILDS else None)
 
     cdef Report prepare(self, Geometry *asked, size_t rows):
         """All that may wait or run Python code. Returns the report that the launch will write to.
@@ -122,9 +133,10 @@ cdef class Plan:
         if self.sharded and slot.rank:
             own[1 + slot.rank], own[2 + slot.rank] = memory.first_row, min(memory.rows, own[1])
 
-    cdef int submit(
+    cdef bint submit(
         self, Pack *pack, Report report, Geometry *asked, size_t first_row, size_t rows
     ) except -1:
+        """False, with nothing queued, if the launch cannot prove the general build's claims."""
         cdef uint64_t *words = pack.words
         cdef Entry entry = self.entry
         cdef object legend = self.legend
@@ -135,7 +147,7 @@ cdef class Plan:
             local_bytes = self.place_local(pack)
         for axis in range(asked.dimensions):
             if not asked.global_size[axis] or not rows:
-                return 0
+                return True
         words[REPORT_AT] = <size_t>report.memory
         words[self.stop_at] = report.stop_flag
         for axis in range(3):
@@ -146,6 +158,8 @@ cdef class Plan:
             pinned = self.pinning.choose(words, &self.fitted)
         if pinned is not None:
             entry, legend = pinned.entry, pinned.legend
+        elif self.prover is not None and not self.prover.proves(words, &self.fitted):
+            return False
         words[LAUNCH_AT] = report.number_for(legend, entry, self.stream.submitted + 1)
         self.stream.queue.launch(entry, &self.fitted, words, self.word_count, local_bytes)
         self.stream.submitted += 1
@@ -153,9 +167,10 @@ cdef class Plan:
         note_uses(self.slots, pack, report)
         self.count_launch()
         if pinned is None and self.pinning is not None:
-            self.pinning.watch(words, &self.fitted, self.stream.waited)
+            proving = 0.0 if self.prover is None else self.prover.seconds
+            self.pinning.watch(words, &self.fitted, self.stream.waited, proving)
             self.stream.watched = self.pinning
-        return 0
+        return True
 
     cdef size_t place_local(self, Pack *pack) except? 0:
         """Lay the local arguments end to end, and return their size in all."""

@@ -60,7 +60,8 @@ cdef class Shortcut:
                     return False
                 overall = max(overall, seen)
                 plan.put_memory(&pack, position, &memory)
-        plan.submit(&pack, report, asked, 0, SIZE_MAX)
+        if not plan.submit(&pack, report, asked, 0, SIZE_MAX):
+            return False
         if overall == ON_HOST:
             plan.stream.finish_own()
         return True

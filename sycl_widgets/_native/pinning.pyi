@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from sycl_widgets._native.claims import Prover
 from sycl_widgets._native.queue import Entry
 
 class Pinned:
@@ -9,6 +10,8 @@ class Pinned:
     def global_size(self) -> tuple[int, ...]: ...
     @property
     def local_size(self) -> tuple[int, ...]: ...
+    @property
+    def doubts(self) -> tuple[int, ...] | None: ...
 
 class Pinning:
     builds: list[Pinned]
@@ -16,6 +19,8 @@ class Pinning:
     def __init__(
         self, sizes: dict[int, int], on_hot: Callable[[Pinning, Pinned], object]
     ) -> None: ...
-    def offer(self, pinned: Pinned, entry: Entry | None, legend: object) -> None: ...
+    def offer(
+        self, pinned: Pinned, entry: Entry | None, legend: object, prover: Prover | None
+    ) -> None: ...
 
 def set_eager(eager: bool) -> None: ...

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from sycl_widgets._native.claims import Prover
 from sycl_widgets._native.memory import Span
 from sycl_widgets._native.pinning import Pinned, Pinning
 from sycl_widgets._native.queue import Entry
@@ -12,14 +13,15 @@ class Plan:
     def __init__(
         self,
         stream: Stream,
-        entry: Entry,
         signature: Signature,
-        legend: Legend,
         binders: tuple[Binder, ...],
+        general: Callable[[tuple[int, ...] | None], tuple[Entry, Legend, Prover | None]],
         on_hot: Callable[[Pinning, Pinned], object] | None,
     ) -> None: ...
     @property
     def pinning(self) -> Pinning | None: ...
+    @property
+    def doubts(self) -> tuple[int, ...] | None: ...
     @property
     def stream(self) -> Stream: ...
     @property

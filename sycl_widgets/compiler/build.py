@@ -54,9 +54,16 @@ def build(
     return replace(built, warnings=built.warnings.replace(_ANY_NAME, source.name))
 
 
-def machine_code(image: Image, device: Device, checked: bool, *, force: bool = False) -> Guarded:
-    """SPIR-V to what the device's queue loads, with its guards."""
-    return _machine_code(_worker, image, device, checked, Pins(), force)
+def machine_code(
+    image: Image,
+    device: Device,
+    checked: bool,
+    *,
+    doubts: tuple[int, ...] | None = (),
+    force: bool = False,
+) -> Guarded:
+    """SPIR-V to what the device's queue loads, with its guards or its claims."""
+    return _machine_code(_worker, image, device, checked, Pins(doubts=doubts), force)
 
 
 def pinned_machine_code(image: Image, device: Device, checked: bool, pins: Pins) -> Guarded:
@@ -68,7 +75,7 @@ def _machine_code(
 ) -> Guarded:
     job = functools.partial(_call, worker, jobs.machine_code, image, device.root.id, checked, pins)
     # A CPU's vectoriser crashes on a few kernels. Scalar code will do, unless there is other code.
-    can_be_scalar = device.handle.target.cpu and pins == Pins()
+    can_be_scalar = device.handle.target.cpu and not pins.are_set
     digest = hashlib.sha256(image.code).hexdigest()
     return cached(
         (digest, image.kernels, device.handle.target, checked, pins, _compiler_digest()),

@@ -31,6 +31,12 @@ class Pins(NamedTuple):
     words: tuple[tuple[int, int], ...] = ()  # places in the pack, with their values
     global_size: tuple[int, ...] = ()  # both as the device gets them, the fastest axis first
     local_size: tuple[int, ...] = ()
+    # The topics on which it may make no claims (guards/claiming.py). None for all.
+    doubts: tuple[int, ...] | None = None
+
+    @property
+    def are_set(self) -> bool:
+        return bool(self.words or self.global_size)
 
 
 def packing_of(signature: Signature) -> Packing:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sycl_widgets.compiler.inputs import Inputs
+from sycl_widgets.compiler.sketch import Claims
 from sycl_widgets.reports.legend import Legend
 
 # A type as src_native/device/sw/describe.hpp spells it: a NumPy code such as "f4",
@@ -69,4 +70,5 @@ class Guarded:
 
     code: bytes
     legends: tuple[Legend, ...]
+    claims: tuple[Claims | None, ...]  # what each launch of each must prove first
     has_state: bool  # whether they have variables that last from one launch to the next

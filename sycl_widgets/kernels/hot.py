@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import NamedTuple
 
+from sycl_widgets._native.claims import Prover
 from sycl_widgets._native.pinning import Pinned, Pinning, set_eager
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import Stream, streams
@@ -45,12 +46,12 @@ class PinnedBuilder(NamedTuple):
             _builders.discard(builder)
 
     def _build(self, pinning: Pinning, pinned: Pinned) -> None:
-        pins = Pins(pinned.words, pinned.global_size, pinned.local_size)
+        pins = Pins(pinned.words, pinned.global_size, pinned.local_size, pinned.doubts)
         try:
             built = pinned_machine_code(self.image, self.stream.device, self.checked, pins)
             self.stream.keep_attempting(partial(self._load, built, pinning, pinned))
         except (SyclError, OSError):  # the general build goes on serving
-            pinning.offer(pinned, None, None)
+            pinning.offer(pinned, None, None, None)
         finally:
             _builders.discard(threading.current_thread())
 
@@ -61,7 +62,8 @@ class PinnedBuilder(NamedTuple):
             if not (loaded := self.stream.queue.load(built.code, names, may_wait=False)):
                 return False
             entry = next(filter(self._can_stand_in, loaded), None)
-        pinning.offer(pinned, entry, built.legends[0])
+        (legend,), (claims,) = built.legends, built.claims
+        pinning.offer(pinned, entry, legend, Prover(claims) if claims else None)
         return True
 
     def _can_stand_in(self, entry: Entry) -> bool:

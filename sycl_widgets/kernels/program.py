@@ -6,11 +6,13 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from sycl_widgets._native.claims import Prover
 from sycl_widgets._native.plan import Plan
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import Stream, stream_of
 from sycl_widgets.compiler.build import build, machine_code
 from sycl_widgets.compiler.signature import Build, Image, Signature
+from sycl_widgets.compiler.sketch import Claims
 from sycl_widgets.compiler.source import Source, Variant, for_any_range
 from sycl_widgets.errors import DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
@@ -26,6 +28,7 @@ _MOST_PRIVATE_BYTES_ON_CPU = 1 << 20
 class _Loaded(NamedTuple):
     entry: Entry
     legend: Legend
+    claims: Claims | None
     has_state: bool
 
 
@@ -82,31 +85,41 @@ class Program:
             )
         if lack := _lacking(device, image, signature):
             raise KernelError(f"{name} cannot run on {device.id} ({device.name}): it needs {lack}.")
-        entry, legend, has_state = self._load(stream, image)[name]
-        most_private_bytes = _MOST_PRIVATE_BYTES_ON_CPU if stream.queue.is_cpu else math.inf
-        if entry.private_bytes > most_private_bytes:
-            raise KernelError(
-                f"the variables of {name} take {entry.private_bytes:,} bytes, over the limit of "
-                f"{most_private_bytes:,} on a CPU. Pass large scratch space as an array."
-            )
-        alone = replace(image, kernels=(signature,))
-        builder = PinnedBuilder(alone, stream, self.source.checked, entry, most_private_bytes)
-        # Each build would have the source's global variables to itself.
-        on_hot = None if has_state else builder.start
-        return Plan(stream, entry, signature, legend, binders_of(signature), on_hot)
-
-    def _load(self, stream: Stream, image: Image) -> dict[str, _Loaded]:
-        key = (stream.device, image.code)
+        key = (device, image.code)
         if key not in self._loaded:
             if stream.drain(0):
                 stream.finish_own()  # lets go of replaced kernels, which take half a MiB each
-            built = machine_code(image, stream.device, self.source.checked)
-            entries = stream.queue.load(built.code, [kernel.entry for kernel in image.kernels])
-            self._loaded[key] = {
-                legend.kernel: _Loaded(entry, legend, built.has_state)
-                for entry, legend in zip(entries, built.legends, strict=True)
-            }
-        return self._loaded[key]
+            self._loaded[key] = _load(stream, image, self.source.checked, ())
+        first, checked = self._loaded[key][name], self.source.checked
+        alone = replace(image, kernels=(signature,))
+        most_private_bytes = _MOST_PRIVATE_BYTES_ON_CPU if stream.queue.is_cpu else math.inf
+
+        def general(doubts: tuple[int, ...] | None) -> tuple[Entry, Legend, Prover | None]:
+            entry, legend, claims, _ = (
+                first if doubts == () else _load(stream, alone, checked, doubts)[name]
+            )
+            if entry.private_bytes > most_private_bytes:
+                raise KernelError(
+                    f"the variables of {name} take {entry.private_bytes:,} bytes, over the limit "
+                    f"of {most_private_bytes:,} on a CPU. Pass large scratch space as an array."
+                )
+            return entry, legend, Prover(claims) if claims else None
+
+        builder = PinnedBuilder(alone, stream, checked, first.entry, most_private_bytes)
+        # Each build would have the source's global variables to itself.
+        on_hot = None if first.has_state else builder.start
+        return Plan(stream, signature, binders_of(signature), general, on_hot)
+
+
+def _load(
+    stream: Stream, image: Image, checked: bool, doubts: tuple[int, ...] | None
+) -> dict[str, _Loaded]:
+    built = machine_code(image, stream.device, checked, doubts=doubts)
+    entries = stream.queue.load(built.code, [kernel.entry for kernel in image.kernels])
+    return {
+        legend.kernel: _Loaded(entry, legend, claims, built.has_state)
+        for entry, legend, claims in zip(entries, built.legends, built.claims, strict=True)
+    }
 
 
 def _lacking(device: Device, image: Image, kernel: Signature) -> str | None:

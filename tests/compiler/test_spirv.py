@@ -129,7 +129,7 @@ def guarded_builds(image):
     """For every kind of device. The pinned ones are of one kernel each, as a hot kernel's are."""
     for name, target in TARGETS.items():
         for checked in (True, False):
-            yield (name, checked), guard(image, target, Pins(), checked=checked).code
+            yield (name, checked), guard(image, target, Pins(doubts=()), checked=checked).code
             for kernel in image.kernels if checked else image.kernels[:1]:
                 sizes = (16, 4, 2)[: kernel.dimensions or 1]
                 pins = Pins(tuple((place, 16) for place in pinnable_words(kernel)), sizes, sizes)

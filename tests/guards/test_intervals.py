@@ -5,69 +5,85 @@ import random
 
 import pytest
 
-from sycl_widgets.compiler.guards import intervals
-from sycl_widgets.spirv.codes import Op
+from sycl_widgets._native.bounds import Bounds
 
-BITS = 8
+A, B, C, RESULT, A_THERE, B_THERE, DIFFERENCE, ZERO = range(1, 9)
+COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 
 
-def signed(number):
-    return (number + 128) % 256 - 128
+def quotient(x, y):
+    return abs(x) // y * (1 if x >= 0 else -1)
 
 
 OPERATIONS = {
-    Op.I_ADD: operator.add,
-    Op.I_SUB: operator.sub,
-    Op.I_MUL: operator.mul,
-    Op.BITWISE_AND: operator.and_,
-    Op.BITWISE_OR: operator.or_,
-    Op.BITWISE_XOR: operator.xor,
-    Op.SHIFT_LEFT: operator.lshift,
-    Op.SHIFT_RIGHT_ARITHMETIC: operator.rshift,
-    Op.SHIFT_RIGHT_LOGICAL: lambda x, y: x % 256 >> y,
-    Op.U_DIV: lambda x, y: (x % 256) // (y % 256),
-    Op.U_MOD: lambda x, y: (x % 256) % (y % 256),
-    Op.S_DIV: lambda x, y: int(x / y),
-    Op.S_REM: lambda x, y: x - int(x / y) * y,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "/": quotient,
+    "%": lambda x, y: x - quotient(x, y) * y,
+    "abs": lambda x, _: abs(x),
+    "min": min,
+    "max": max,
+    "clamp": lambda x, y: min(max(x, y), 100),
 }
-RELATIONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+UNSIGNED = ["u>>", "u/", "u%", "umin", "umax", "uclamp"]
 
 
-def samples():
-    """Two intervals, each with a number in it."""
-    rng = random.Random(0)
-
-    def one():
-        low = rng.choice([rng.randint(-128, 127), rng.randint(-2, 8), -128, 127])
-        high = min(127, low + rng.choice([0, 1, 5, rng.randrange(256)]))
-        return (low, high), rng.choice([low, high, rng.randint(low, high)])
-
-    return [(*one(), *one()) for _ in range(3000)]
+def signed(number, bits):
+    half = 1 << bits - 1
+    return (number + half) % (2 * half) - half
 
 
-@pytest.mark.parametrize("op", OPERATIONS, ids=lambda op: op.name)
-def test_arithmetic(op):
-    known = [(intervals.exact_result(op, a, b, BITS), x, y) for a, x, b, y in samples()]
-    known = [each for each in known if each[0]]
-    assert len(known) > 100
-    for exact, x, y in known:
-        low, high = intervals.wrapped(exact, BITS)
-        assert low <= signed(OPERATIONS[op](x, y)) <= high
+def samples(bits):
+    """Two nodes that lie in intervals, each with a number from there."""
+    rng, half = random.Random(0), 1 << bits - 1
+
+    def one(value):
+        low = rng.choice([rng.randrange(-half, half), rng.randint(-2, 8), -half, half - 1])
+        high = min(half - 1, low + rng.choice([0, 1, 5, rng.randrange(2 * half)]))
+        number = rng.choice([low, high, rng.randint(low, high)])
+        return (value, "given", bits, 0, 0, 0, low, high), number
+
+    return [(*one(A), *one(B)) for _ in range(800)]
 
 
-@pytest.mark.parametrize("is_signed", [True, False])
-@pytest.mark.parametrize("relation", RELATIONS)
-def test_comparisons(relation, is_signed):
-    for a, x, b, y in samples():
-        holds = RELATIONS[relation](*((x, y) if is_signed else (x % 256, y % 256)))
-        low, high = intervals.compared(relation, is_signed, a, b, BITS)
-        assert low <= holds <= high
-        low, high = intervals.given(relation, is_signed, a, b)
-        assert not holds or low <= x <= high
+@pytest.mark.parametrize("bits", [8, 64])
+@pytest.mark.parametrize("form", [*OPERATIONS, *UNSIGNED])
+def test_arithmetic(form, bits):
+    bounded = 0
+    for a, x, b, y in samples(bits):
+        nodes = (a, b, (C, "given", bits, 0, 0, 0, 100, 100), (RESULT, form, bits, A, B, C, 0, 0))
+        low, high, is_exact = Bounds([(nodes, 0, 0, ())]).findings()[RESULT]
+        if high - low < 2**bits - 1:
+            bounded += 1
+            operands = (x % 2**bits, y % 2**bits) if form in UNSIGNED else (x, y)
+            exact = OPERATIONS[form.removeprefix("u")](*operands)
+            assert low <= signed(exact, bits) <= high
+            assert not is_exact or exact == signed(exact, bits)
+    assert bounded > 30
+
+
+@pytest.mark.parametrize("bits", [8, 64])
+@pytest.mark.parametrize("form", [*COMPARISONS, "u<", "u<="])
+def test_what_a_branch_tells_of_its_operands(form, bits):
+    narrowed = 0
+    for a, x, b, y in samples(bits):
+        operands = (x % 2**bits, y % 2**bits) if form[0] == "u" else (x, y)
+        truth = int(COMPARISONS[form.removeprefix("u")](*operands))
+        test = (a, b, (ZERO, "given", bits, 0, 0, 0, 0, 0), (RESULT, form, 1, A, B, 0, 0, 0))
+        there = (
+            (A_THERE, "+", bits, A, ZERO, 0, 0, 0),
+            (B_THERE, "+", bits, B, ZERO, 0, 0, 0),
+            (DIFFERENCE, "-", bits, A, B, 0, 0, 0),
+        )
+        found = Bounds([(test, 0, RESULT, ((1, truth, ()),)), (there, 0, 0, ())]).findings()
+        real = {RESULT: truth, A_THERE: x, B_THERE: y, DIFFERENCE: signed(x - y, bits)}
+        for value, number in real.items():
+            assert found[value][0] <= number <= found[value][1]
+        narrowed += found[A_THERE][:2] != a[-2:]
+    assert narrowed

@@ -135,6 +135,7 @@ def test_faults_are_still_raised_after_an_interrupt_between_launch_and_wait(monk
     monkeypatch.setattr(launching, "moving", interrupted_afterwards())
     with pytest.raises(KeyboardInterrupt):
         kernel[4](np.zeros(8, np.float32)[::2])
+    monkeypatch.undo()
     kernel[5](short)
     with pytest.raises(sw.BoundsError, match="index 4"):
         sw.wait()

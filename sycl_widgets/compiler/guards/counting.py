@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.compiler.guards.intervals import MIRRORED, OPPOSITE, RELATIONS
+from sycl_widgets.compiler.guards.relations import MIRRORED, OPPOSITE, RELATIONS
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Loop

@@ -52,6 +52,10 @@ class Draft:
             self._words[key] = once.load(once.cast(self.word_pointer(once, place), kind))
         return self._words[key]
 
+    def words(self) -> dict[int, int]:
+        """The place of each word that has been loaded, by its id."""
+        return {value: place for (place, _), value in self._words.items()}
+
     def word_pointer(self, cursor: Cursor, place: int) -> int:
         kind = self.writer.pointer(Storage.PRIVATE, self.writer.long)
         indices = cursor.u64(0), cursor.u32(0), cursor.u64(place)

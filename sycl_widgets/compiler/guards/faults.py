@@ -30,6 +30,7 @@ class Faults:
         writer = draft.writer
         self.has_ghosts = False
         self.end = writer.new_id()  # the block in which every work-item ends
+        self.conditions: set[int] = set()  # all that a guard requires
         self._sites: dict[Site, int] = {}
         self._code, self._value = map(draft.once.variable, (writer.int, writer.long))
 
@@ -83,6 +84,7 @@ class Faults:
             cursor.go_on_in(self._writer.new_id())
 
     def require(self, cursor: Cursor, conditions: Sequence[Condition]) -> None:
+        self.conditions.update(condition.holds for condition in conditions)
         holds = cursor.all_of(*(condition.holds for condition in conditions))
         with cursor.rarely(cursor.test(Op.LOGICAL_NOT, holds)):
             self.fail(cursor, *first_failing(cursor, conditions)[1:])
@@ -100,6 +102,7 @@ class Faults:
                 self.require(cursor, conditions)
             cursor.put(step)
             return
+        self.conditions.update(condition.holds for condition in conditions)
         writer, result = self._writer, step.result
         refused, after = writer.new_id(), writer.new_id()
         tests = [*(condition.holds for condition in conditions), *(ask(cursor) for ask in only_if)]

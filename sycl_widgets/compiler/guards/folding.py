@@ -2,32 +2,18 @@
 
 from __future__ import annotations
 
-from sycl_widgets.compiler.guards import intervals
+from sycl_widgets._native.bounds import Bounds
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.spirv.codes import Decoration, Op
+from sycl_widgets.compiler.guards.sketching import Sketcher
 
 
 def fold_constants(draft: Draft) -> None:
-    writer = draft.writer
-    sizes = {writer.int: 32, writer.long: 64}
-    folded: dict[int, int] = {}
+    writer, sketcher = draft.writer, Sketcher(draft, {})
+    found = Bounds(sketcher.sketch()).findings()
+    folded = {}
     for step in draft.function.steps():
-        step.rename(folded)
-        is_conversion = step.op in intervals.CONVERSIONS
-        if step.type not in sizes or not (is_conversion or step.op in intervals.BINARY):
-            continue
-        operands = [(n, n) for value in step.args if (n := writer.number(value)) is not None]
-        bits = sizes.get(writer.types[step.args[0]])
-        if len(operands) < len(step.args) or not bits:
-            continue
-        if not is_conversion:
-            exact = intervals.exact_result(step.op, operands[0], operands[1], bits)
-        elif writer.decoration(step.result, Decoration.SATURATED) is not None:
-            continue
-        else:
-            exact = (
-                intervals.unsigned(operands[0], bits) if step.op == Op.U_CONVERT else operands[0]
-            )
-        if exact:
-            folded[step.result] = writer.constant(step.type, exact[0])
+        if step.type in (writer.int, writer.long):
+            low, high, _ = found.get(sketcher.node_of(step.result), (0, 1, False))
+            if low == high:
+                folded[step.result] = writer.constant(step.type, low)
     draft.function.rename(folded)

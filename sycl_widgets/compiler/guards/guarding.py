@@ -19,6 +19,7 @@ from sycl_widgets.compiler.guards.rounding import settle_rounding
 from sycl_widgets.compiler.guards.subscripts import needed_checks
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Guarded, Image
+from sycl_widgets.compiler.sketch import Claims
 from sycl_widgets.compiler.spirv import pruning
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
@@ -38,18 +39,21 @@ def guard(
     writer = Writer(binary)
     inliner = Inliner(writer, keep_assumptions=not checked)
     functions = {entry.text(2): entry.operands[1] for entry in binary.declared(Op.ENTRY_POINT)}
-    legends = []
+    legends, claims = [], []
+    variables = {variable.operands[1] for variable in binary.declared(Op.VARIABLE)}
+    if pruning.shared_state(binary, variables):  # which a second build would have to itself
+        pins = pins._replace(doubts=None)
     for signature in image.kernels:
         draft = Draft(writer, inliner.flatten(functions[signature.entry]), signature, target, pins)
         if is_scalar:
             draft.forgo_vectoriser()
         regions = take_pack(draft)
         faults = Faults(draft, regions)
-        if pins != Pins():
-            places.pin_sizes(draft)
+        if pins.are_set:
             fold_constants(draft)
         settle_rounding(draft)
-        last = _guard(draft, regions, faults) if checked else _leave_unguarded(draft, faults)
+        last, claimed = (_guard if checked else _leave_unguarded)(draft, regions, faults)
+        claims.append(claimed)
         if places.is_strided(draft):
             places.stride(draft, last)
         draft.finish()
@@ -57,10 +61,11 @@ def guard(
     kernels = [functions[signature.entry] for signature in image.kernels]
     pruned = pruning.prune(writer.finish(), kernels)
     variables = {variable.operands[1] for variable in pruned.declared(Op.VARIABLE)}
-    return Guarded(bytes(pruned), tuple(legends), bool(pruning.shared_state(pruned, variables)))
+    has_state = bool(pruning.shared_state(pruned, variables))
+    return Guarded(bytes(pruned), tuple(legends), tuple(claims), has_state)
 
 
-def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
+def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims | None]:
     requests.settle_switches(draft)
     origins = Origins(draft, regions)
     if draft.target.cpu and origins.mixes_private():
@@ -80,12 +85,11 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> Step:
     if not are_together:
         meetings.reserve_sites()
     last = faults.finish()
-    if draft.pins != Pins():
-        prove(draft, loops.counters)
-    return last if are_together else meetings.gather(last)
+    claims = prove(draft, loops.counters, () if draft.pins.doubts is None else faults.conditions)
+    return last if are_together else meetings.gather(last), claims
 
 
-def _leave_unguarded(draft: Draft, faults: Faults) -> Step:
+def _leave_unguarded(draft: Draft, _: Regions, faults: Faults) -> tuple[Step, Claims | None]:
     """A driver can hang on compiling a loop with no way out, so even here such a one gets one."""
 
     def room(cursor: Cursor, pointer: int) -> int:
@@ -98,9 +102,7 @@ def _leave_unguarded(draft: Draft, faults: Faults) -> Step:
     draft.rewrite(requests.answers(draft, faults, room, (), checked=False))
     _begin(draft, faults, None)
     last = faults.finish()
-    if draft.pins != Pins():
-        prove(draft, loops.counters)
-    return last
+    return last, prove(draft, loops.counters, ())
 
 
 def _begin(draft: Draft, faults: Faults, loops: Loops | None) -> None:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.compiler.guards.intervals import Interval, whole
 from sycl_widgets.compiler.packing import FIRST_ROW_AT, RANGE_AT, ROWS_AT
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
-from sycl_widgets.spirv.codes import BuiltIn, Capability, Decoration, Op
+from sycl_widgets.spirv.codes import BuiltIn, Capability, Op
 
 _INT_LIMIT = 1 << 31
-_LARGEST_RANGE = 1 << 62
 _DO_NOT_UNROLL = 2
 
 
@@ -46,47 +44,6 @@ def tell_limits(draft: Draft, cursor: Cursor) -> None:
         if not signature.padded:
             assume_below(cursor.built_in(BuiltIn.LOCAL_ID, axis), cursor.u64(group))
             assume_below(cursor.built_in(BuiltIn.GROUP_ID, axis), cursor.u64(size // group))
-
-
-def place_interval(draft: Draft, which: int, axis: int) -> Interval:
-    """What a pinned build knows of a part of a built-in vector."""
-    pins, signature = draft.pins, draft.signature
-    size, group = (
-        (*sizes, 1, 1)[axis] if sizes else _LARGEST_RANGE
-        for sizes in (pins.global_size, pins.local_size)
-    )
-    if which == BuiltIn.GLOBAL_ID and signature.padded and not signature.format_1:
-        # Whatever a GPU is given, its work-items are those of the range.
-        rank = signature.dimensions or 1
-        place = ROWS_AT if axis == rank - 1 else RANGE_AT + rank - 1 - axis
-        size = dict(pins.words).get(place, _LARGEST_RANGE) if axis < rank else 1
-    ends = {
-        BuiltIn.GLOBAL_ID: min(size, _INT_LIMIT) if signature.narrow else size,
-        BuiltIn.LOCAL_ID: group,
-        BuiltIn.GROUP_ID: -(-size // group) if pins.local_size else size,
-    }
-    return (0, ends[BuiltIn(which)] - 1) if which in ends else whole(64)
-
-
-def pin_sizes(draft: Draft) -> None:
-    """Put constants in place of the kernel's questions about its range."""
-    pins, writer = draft.pins, draft.writer
-    if not pins.global_size or draft.signature.padded:
-        return
-    counts = [size // group for size, group in zip(pins.global_size, pins.local_size, strict=True)]
-    answers = {
-        BuiltIn.GLOBAL_SIZE: pins.global_size,
-        BuiltIn.GROUP_SIZE: pins.local_size,
-        BuiltIn.ENQUEUED_GROUP_SIZE: pins.local_size,
-        BuiltIn.GROUP_COUNT: counts,
-        BuiltIn.GLOBAL_OFFSET: (0, 0, 0),
-    }
-    for step in draft.function.steps():
-        if step.op == Op.LOAD and draft.sizes.lanes(step.type) == (writer.long, 3):
-            (which,) = writer.decoration(step.args[0], Decoration.BUILT_IN) or (None,)
-            if which in answers:
-                step.op = Op.COMPOSITE_CONSTRUCT
-                step.args = list(map(draft.once.u64, (*answers[BuiltIn(which)], 1, 1)[:3]))
 
 
 def stride(draft: Draft, last: Step) -> None:

@@ -10,9 +10,9 @@ import re
 from collections.abc import Container, Iterable, Mapping
 
 from sycl_widgets.compiler.guards.draft import Draft
-from sycl_widgets.compiler.guards.intervals import BINARY, CONVERSIONS, RELATIONS
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.regions import Regions
+from sycl_widgets.compiler.guards.relations import BINARY, CONVERSIONS, RELATIONS
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.sizes import CHAINS
 from sycl_widgets.spirv.codes import Op

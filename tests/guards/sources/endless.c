@@ -33,4 +33,4 @@ KERNEL(uneven, GLOBAL volatile int *flag) {
     flag[1] = 1;
 }
 
-KERNEL(no_loop, GLOBAL volatile int *flag) { flag[1] = flag[0]; }
+KERNEL(no_loop, GLOBAL volatile int *flag) { flag[ITEM % 2] = flag[0]; }

@@ -1,0 +1,6 @@
+from sycl_widgets.compiler.sketch import Claims
+
+class Prover:
+    def __init__(self, claims: Claims) -> None: ...
+    @property
+    def unproved(self) -> frozenset[int]: ...
