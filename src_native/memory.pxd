@@ -30,6 +30,7 @@ cdef class Block:
     cdef uint64_t last_write
     cdef Launcher writer
     cdef public bint exported
+    cdef public bint has_contents  # false from `sw.empty` until the host may have written to it
 
 
 cdef class DeviceArray:

@@ -92,7 +92,7 @@ cdef class Block:
         self.stream = stream_of(device)
         if is_forked():
             self.stream.require_ready()
-        self.size = size
+        self.size, self.has_contents = size, True
         self.capacity = capacity_for(min(size, SIZE_MAX // 2))
         pool = pools.get(self.stream)
         if pool is None:
@@ -105,6 +105,11 @@ cdef class Block:
         if self.pool is not None:
             spare = Spare(self.address, self.last_use)
             self.pool.give_back(self.capacity, spare, not self.exported)
+
+    @property
+    def is_blank(self):
+        """Whether it is certain that nothing has written to it."""
+        return not (self.has_contents or self.last_write)
 
     def zero(self):
         self.stream.make_room()
@@ -126,6 +131,7 @@ cdef class Block:
     def write(self, data, size_t offset=0):
         """Copy in from contiguous host memory, after the queued work that uses this block."""
         cdef Py_buffer view
+        self.has_contents = True
         if self.last_use > self.stream.completed or is_forked():
             self.stream.require_ready()
             self.stream.drain()

@@ -15,8 +15,8 @@ cdef struct Candidate:
 
 
 cdef class Pinned:
-    cdef Entry entry
-    cdef object legend
+    cdef readonly Entry entry
+    cdef readonly object legend
     cdef Prover prover  # None if it makes no claims
     cdef readonly tuple doubts
     cdef vector[Candidate] pins

@@ -54,8 +54,8 @@ cdef class Plan:
     cdef int word_count, stop_at
     cdef bint sharded, uses_local
     cdef size_t local_start
-    cdef Entry entry
-    cdef object legend
+    cdef readonly Entry entry
+    cdef readonly object legend
     cdef Prover prover  # None if `entry` makes no claims
     cdef object general
     cdef readonly tuple doubts  # the topics on which it may make none; None for all

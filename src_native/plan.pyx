@@ -72,6 +72,11 @@ cdef class Plan:
         fit(&asked, self.signature, self.entry, self.stream.queue, &fitted)
         return as_tuple(asked.global_size, asked.dimensions)
 
+    @property
+    def group_size(self):
+        """That of the last launch of the general build, the fastest axis first."""
+        return as_tuple(self.fitted.local_size, self.fitted.dimensions)[::-1]
+
     def launch(self, sizes, tuple arguments, *, size_t first_row=0, size_t rows=SIZE_MAX):
         """Queue a launch over `rows` of the first axis. Each argument is bytes or a `Span`."""
         cdef Geometry asked

@@ -34,6 +34,22 @@ class BoundsError(KernelError):
     """A kernel that reached outside one of its arrays."""
 
 
+class RaceError(KernelError):
+    """Work-items that touch one element in no fixed order, as `kernel.check` finds them."""
+
+    picture = ""  # of those work-items, as SVG
+
+    def _render_traceback_(self) -> list[str]:
+        """A traceback holds only text, so a notebook gets the picture just before it."""
+        from IPython.core.getipython import get_ipython
+        from IPython.display import display
+
+        if self.picture and hasattr(get_ipython(), "kernel"):
+            markup = f'<div class="tex2jax_ignore mathjax_ignore">{self.picture}</div>'
+            display({"text/html": markup, "text/plain": ""}, raw=True)
+        return super()._render_traceback_()
+
+
 class SyclWarning(UserWarning):
     """Something that worked, though perhaps not as the user meant."""
 

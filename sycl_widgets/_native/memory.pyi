@@ -8,6 +8,9 @@ from sycl_widgets.hardware import Device
 
 class Block:
     exported: bool
+    has_contents: bool
+    @property
+    def is_blank(self) -> bool: ...
     def __init__(self, device: Device, size: int) -> None: ...
     @property
     def stream(self) -> Stream: ...

@@ -2,8 +2,13 @@ from collections.abc import Callable
 
 from sycl_widgets._native.claims import Prover
 from sycl_widgets._native.queue import Entry
+from sycl_widgets.reports.legend import Legend
 
 class Pinned:
+    @property
+    def entry(self) -> Entry: ...
+    @property
+    def legend(self) -> Legend: ...
     @property
     def words(self) -> tuple[tuple[int, int], ...]: ...
     @property

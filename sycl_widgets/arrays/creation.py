@@ -22,6 +22,7 @@ def empty(
     """An array whose contents are whatever the memory held. As in NumPy, `float` is float64."""
     shape, dtype, nbytes = layout(shape, dtype)
     block = Block(active_device() if device is None else Device(device), nbytes)
+    block.has_contents = False
     return wrap(Array, block, shape, dtype)
 
 
@@ -68,6 +69,7 @@ def _copy_on_device(foreign: Foreign, device: Device) -> Array:
     array = empty(foreign.shape, foreign.dtype, device=device)
     if array.nbytes:
         array.block.stream.require_ready()
+        array.block.has_contents = True
         device.queue.copy(array.block.address, foreign.address, array.nbytes)
         # Its library is free to change or release the source once this returns.
         device.queue.wait(math.inf)

@@ -84,7 +84,7 @@ def export(array: Resident) -> tuple[Lease, Exports]:
         block, lease = array.block, Lease(array)
         if not block.exported:
             array._exports, block.exported = Exports(block.stream.device), True
-        exports = array._exports
+        exports, block.has_contents = array._exports, True
         exports.leases.add(lease)
     block.settle()
     return lease, exports
@@ -112,4 +112,5 @@ def _copy(source: Block, device: Device) -> Block:
         piece = staging[: source.size - offset]
         source.read(piece, offset)
         target.write(piece, offset)
+    target.has_contents = not source.is_blank
     return target

@@ -45,6 +45,8 @@ class Signature:
     narrow: bool = False  # whether it counts on a range that fits an int
     sharded: bool = False  # whether its views hold only some of their rows
     format_1: bool = False  # from a file whose kernels check their views and report by themselves
+    # Such a build takes one more pointer, last, and tells it what it does (guards/watching/).
+    watch: Literal["", "events", "tallies"] = ""
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ class Program:
 
         builder = PinnedBuilder(alone, stream, checked, first.entry, most_private_bytes)
         # Each build would have the source's global variables to itself.
-        on_hot = None if first.has_state else builder.start
+        on_hot = None if first.has_state or signature.watch else builder.start
         return Plan(stream, signature, binders_of(signature), general, on_hot)
 
 

@@ -44,8 +44,23 @@ class Region(NamedTuple):
         return [self.size_at] if self.size_at else list(shape)
 
 
+class Access(NamedTuple):
+    """An instruction that touches global or local memory."""
+
+    site: Site
+    regions: tuple[int, ...]  # those that it may touch
+
+
+class Watched(NamedTuple):
+    """What the numbers in a watched build's events and tallies stand for."""
+
+    accesses: tuple[Access, ...] = ()
+    local_regions: frozenset[int] = frozenset()
+
+
 class Legend(NamedTuple):
     kernel: str
     first_axis_fastest: bool
     regions: tuple[Region, ...]
     sites: tuple[Site, ...]
+    watched: Watched = Watched()

@@ -115,6 +115,7 @@ class Op(IntEnum):
     MEMORY_BARRIER = 225
     ATOMIC_LOAD = 227
     ATOMIC_STORE = 228
+    ATOMIC_EXCHANGE = 229
     ATOMIC_I_ADD = 234
     ATOMIC_XOR = 242
     PHI = 245
@@ -149,6 +150,7 @@ class Op(IntEnum):
     TYPE_UNTYPED_POINTER = 4417
     SUB_GROUP_BLOCK_READ = 5575
     SUB_GROUP_BLOCK_WRITE = 5576
+    FUNCTION_POINTER_CALL = 5601
     ATOMIC_F_MIN = 5614
     ATOMIC_F_MAX = 5615
     ASSUME_TRUE = 5630
@@ -197,11 +199,14 @@ class BuiltIn(IntEnum):
     SUB_GROUP_MAX_SIZE = 37
     SUB_GROUP_COUNT = 38
     ENQUEUED_SUB_GROUP_COUNT = 39
+    SUB_GROUP_ID = 40
+    SUB_GROUP_LOCAL_ID = 41
 
 
 class Scope(IntEnum):
     DEVICE = 1
     WORK_GROUP = 2
+    SUB_GROUP = 3
 
 
 class Access(IntEnum):
@@ -227,9 +232,11 @@ class Capability(IntEnum):
     FLOAT16 = 9
     FLOAT64 = 10
     INT64 = 11
+    INT64_ATOMICS = 12
     GROUPS = 18
     GENERIC_POINTER = 38
     INT8 = 39
+    FUNCTION_POINTERS = 5603
     ATOMIC_FLOAT64_MIN_MAX = 5613
     EXPECT_ASSUME = 5629
     LOOP_CONTROLS = 5886
@@ -305,5 +312,5 @@ LITERALS: dict[int, slice] = {
 }
 
 # Instructions of the set OpenCL.std.
-PRINTF, PREFETCH = 184, 185
+STORE_VECTOR, PRINTF, PREFETCH = 172, 184, 185
 ENDING_IN_A_LITERAL = {171, 174, 176, 178, 179, 181}  # the vector loads and the rounding stores

@@ -62,6 +62,7 @@ def test_a_sound_launch_says_so_and_changes_nothing(sycl, device, capsys):
     sycl.copy.check[1001](floats(1001), y, 0, to=0)
     sycl.copy.check[1001](sw.asarray(floats(1001)), on_device, 0, 0)
     said = f"copy: no faults on {sw.Device('cpu').id}, and every access stayed inside 'x', 'y'.\n"
+    said += "It has no races, and reads no memory that is unwritten.\n"
     assert capsys.readouterr().out == 2 * said
     assert not y.any() and not on_device.numpy().any()
     assert on_device.device is device
@@ -129,7 +130,7 @@ def test_view_and_assert_faults_are_passed_on(sycl):
 def test_local_arguments(sycl, capsys):
     check, out = sycl.tiled.check[sw.nd_range(8, 4)], np.zeros(8, np.int32)
     check(sw.local(4, np.int32), sw.local(1, np.int32), out)
-    assert capsys.readouterr().out.endswith("every access stayed inside 'out'.\n")
+    assert "every access stayed inside 'out'.\n" in capsys.readouterr().out
     with pytest.raises(sw.BoundsError, match="'spare'"):
         check(sw.local(4, np.int32), sw.local(0, np.int32), out)
     with pytest.raises(sw.BoundsError, match="'tile'"):

@@ -12,6 +12,7 @@ from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite, rewrite
 from sycl_widgets.compiler.spirv.functions import Block, Function, Line, Step
 from sycl_widgets.compiler.spirv.sizes import Sizes
 from sycl_widgets.compiler.spirv.writer import Writer
+from sycl_widgets.reports.legend import Watched
 from sycl_widgets.spirv.codes import Attribute, Decoration, Mode, Op, Storage
 
 # Functions that nothing defines. Calling one asks something of the guards (device/sw/requests.hpp).
@@ -39,6 +40,7 @@ class Draft:
         self.pack = writer.new_id(pack_type)
         writer.decorate(self.pack, Decoration.PARAMETER_ATTRIBUTE, Attribute.BY_VALUE)
         writer.decorate(self.pack, Decoration.ALIGNMENT, 8)
+        self.watched = Watched()
         self._pinned = dict(pins.words)
         self._words: dict[tuple[int, int], int] = {}
         self._requests: dict[int, str] = {}

@@ -38,9 +38,10 @@ class _Entry:
         function.header.args[1] = writer.type(
             Op.TYPE_FUNCTION, function.header.type, *(writer.types[n] for n in taken)
         )
+        self._own = signature.parameters[: -1 if signature.watch else None]
         self._memories = {
             position: self._argument(position, old)
-            for position, parameter in enumerate(signature.parameters)
+            for position, parameter in enumerate(self._own)
             if parameter.kind != "value"
         }
         if signature.format_1:
@@ -125,7 +126,7 @@ class _Entry:
     def _unpack(self, cursor: Cursor, position: int, parameter: Step) -> None:
         """Define what was a parameter of its own."""
         draft, kind, result = self._draft, parameter.type, parameter.result
-        if position == len(draft.signature.parameters):  # format 1 passed the report to print to
+        if position == len(self._own):  # format 1 passed the report to print to
             cursor.value(Op.CONVERT_U_TO_PTR, kind, draft.word(REPORT_AT), result=result)
         elif position in self._memories:
             cursor.value(Op.BITCAST, kind, self._memories[position].base, result=result)

@@ -17,6 +17,7 @@ from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.guards.rounding import settle_rounding
 from sycl_widgets.compiler.guards.subscripts import needed_checks
+from sycl_widgets.compiler.guards.watching import watch_for
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Guarded, Image
 from sycl_widgets.compiler.sketch import Claims
@@ -57,7 +58,7 @@ def guard(
         if places.is_strided(draft):
             places.stride(draft, last)
         draft.finish()
-        legends.append(faults.legend())
+        legends.append(faults.legend()._replace(watched=draft.watched))
     kernels = [functions[signature.entry] for signature in image.kernels]
     pruned = pruning.prune(writer.finish(), kernels)
     variables = {variable.operands[1] for variable in pruned.declared(Op.VARIABLE)}
@@ -71,6 +72,7 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     if draft.target.cpu and origins.mixes_private():
         draft.forgo_vectoriser()  # it gives one lane another's address
     faults.has_ghosts = not draft.target.ends_anywhere
+    watch = watch_for(draft, regions, origins, faults)
     varying = varying_in_vector(draft, origins)
     accesses = Accesses(draft, regions, origins, faults, varying)
     subscripts = needed_checks(draft, regions, origins)
@@ -85,6 +87,9 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     if not are_together:
         meetings.reserve_sites()
     last = faults.finish()
+    if watch:
+        watch.insert(last)
+        return last if are_together else meetings.gather(last), None
     claims = prove(draft, loops.counters, () if draft.pins.doubts is None else faults.conditions)
     return last if are_together else meetings.gather(last), claims
 

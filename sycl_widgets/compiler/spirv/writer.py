@@ -22,14 +22,19 @@ _MAY_POINT = {
 _SETTINGS = (Op.EXT_INST_IMPORT, Op.MEMORY_MODEL)
 _EXTENSIONS = {
     Capability.EXPECT_ASSUME: "SPV_KHR_expect_assume",
+    Capability.FUNCTION_POINTERS: "SPV_INTEL_function_pointers",
     Capability.LOOP_CONTROLS: "SPV_INTEL_unstructured_loop_controls",
 }
 _BUILT_IN_NAMES = {
+    BuiltIn.GROUP_COUNT: "NumWorkgroups",
+    BuiltIn.GROUP_SIZE: "WorkgroupSize",
     BuiltIn.GROUP_ID: "WorkgroupId",
     BuiltIn.LOCAL_ID: "LocalInvocationId",
     BuiltIn.GLOBAL_ID: "GlobalInvocationId",
     BuiltIn.GLOBAL_SIZE: "GlobalSize",
     BuiltIn.SUB_GROUP_MAX_SIZE: "SubgroupMaxSize",
+    BuiltIn.SUB_GROUP_ID: "SubgroupId",
+    BuiltIn.SUB_GROUP_LOCAL_ID: "SubgroupLocalInvocationId",
 }
 
 
@@ -139,7 +144,7 @@ class Writer:
         for variable, (op, _) in self.declared.items():
             if op == Op.VARIABLE and self.decoration(variable, Decoration.BUILT_IN) == (which,):
                 return variable
-        is_scalar = which == BuiltIn.SUB_GROUP_MAX_SIZE
+        is_scalar = which >= BuiltIn.SUB_GROUP_SIZE
         kind = self.int if is_scalar else self.type(Op.TYPE_VECTOR, self.long, 3)
         variable = self.declare(Op.VARIABLE, (self.pointer(Storage.INPUT, kind),), (Storage.INPUT,))
         self.require(Capability.LINKAGE)

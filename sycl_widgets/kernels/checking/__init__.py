@@ -1,1 +1,1 @@
-"""`kernel.check`: a guarded launch on copies, on the CPU, with a limit on its time."""
+"""`kernel.check`: a watched launch on copies, on the CPU, that finds faults and races."""

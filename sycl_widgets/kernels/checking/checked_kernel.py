@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sycl_widgets._native.geometry import require_range
-from sycl_widgets._native.stream import Stream
-from sycl_widgets.compiler.limits import limit
-from sycl_widgets.compiler.source import Source
-from sycl_widgets.errors import DeviceNotFoundError, KernelError
+from sycl_widgets.errors import DeviceNotFoundError, KernelError, RaceError
 from sycl_widgets.hardware import Device
-from sycl_widgets.kernels.checking.copies import copies_of
+from sycl_widgets.kernels.checking import messages
+from sycl_widgets.kernels.checking.findings import Finding, Kind
+from sycl_widgets.kernels.checking.picture import picture
+from sycl_widgets.kernels.checking.trial import Trial
 from sycl_widgets.kernels.definition import Definition
-from sycl_widgets.kernels.description import Description, for_plan
-from sycl_widgets.kernels.program import Program
 
 _UNHARMED = "The check ran on copies, so your arrays are unchanged."
+_GAVE_UP = (
+    "Note: there were too many ordered atomics to follow, so a race after one of them may have "
+    "been missed. Check a smaller problem too."
+)
 
 
 class CheckedKernel:
@@ -45,43 +45,40 @@ class CheckedKernel:
 
 
 def _check(kernel: Definition, sizes: object, arguments: Sequence[Any]) -> None:
-    name, seconds = kernel.signature.name, limit("SYCL_WIDGETS_CHECK_SECONDS")
     try:
         cpu = Device("cpu")
     except DeviceNotFoundError as error:
         raise DeviceNotFoundError(f"a check runs on the CPU device, but {error}") from None
-    guarded = replace(kernel, program=_guarded_program(kernel.program.source))
-    plan = guarded.plan(cpu, sizes, arguments)
-    plan.check_range(sizes)
-    description = Description(plan.binders, arguments)
-    copies = copies_of(description.operands)
-    plan.stream.finish_own()  # neither the time nor the faults of earlier launches are the check's
-    plan.launch(sizes, for_plan(description.settled, copies))
+    trial = Trial(kernel, sizes, arguments, cpu)
+    # Neither the time nor the faults of earlier launches are the check's.
+    trial.plan.stream.finish_own()
     try:
-        _finish_within(seconds, plan.stream, name)
+        findings = trial.find()
+        mistake = _error_in(findings, trial)
     except KernelError as error:
         raise type(error)(f"{error}\n{_UNHARMED}") from None
     except KeyboardInterrupt:
         print(_UNHARMED, file=sys.stderr)
         raise
-    arrays = ", ".join(plan.binders[position].name for position in sorted(copies))
+    if mistake:
+        raise mistake
+    arrays = ", ".join(operand.binder.name for operand in trial.description.operands.values())
     inside = f", and every access stayed inside {arrays}" if arrays else ""
-    print(f"{name}: no faults on {cpu.id}{inside}.")
+    print(f"{kernel.signature.name}: no faults on {cpu.id}{inside}.")
+    print("It has no races, and reads no memory that is unwritten.")
+    for finding in {finding.lines: finding for finding in reversed(findings)}.values():
+        print(messages.same_value(finding, trial.grid))
+    if trial.has_given_up:
+        print(_GAVE_UP)
 
 
-@functools.lru_cache(maxsize=4)
-def _guarded_program(source: Source) -> Program:
-    """Never the kernel's own, whose global variables a check must leave alone too."""
-    return Program(replace(source, checked=True))
-
-
-def _finish_within(seconds: float, stream: Stream, name: str) -> None:
-    is_in_time = stream.drain(seconds)
-    if not is_in_time:
-        stream.stop_own()
-    stream.finish_own()
-    if not is_in_time:
-        raise KernelError(
-            f"{name} was stopped at the limit of {seconds:g} s for a check. Look for a loop that "
-            "never ends, check a smaller problem, or raise SYCL_WIDGETS_CHECK_SECONDS."
-        )
+def _error_in(findings: list[Finding], trial: Trial) -> KernelError | None:
+    if not findings or findings[0].kind == Kind.SAME_VALUE:
+        return None
+    finding, grid, signature = findings[0], trial.grid, trial.plan.signature
+    if finding.kind == Kind.UNWRITTEN:
+        return KernelError(f"{messages.unwritten(finding, grid, signature)}\n{_UNHARMED}")
+    touchers = trial.touchers(finding)
+    error = RaceError(f"{messages.race(findings, touchers, grid, signature)}\n{_UNHARMED}")
+    error.picture = picture(finding, touchers, grid, has_groups=not signature.padded)
+    return error
