@@ -1,6 +1,8 @@
 """Kernels for NVIDIA GPUs, as far as they can be followed without one: through its assembler."""
 
 import re
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -25,11 +27,16 @@ CUDA = NAMED_TARGETS["cuda"]
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks" / "kernels"
 
 
+def assemble(ptx, architecture):
+    with toolkit.assembler(architecture) as run:
+        return run(ptx)
+
+
 def assembled(source, variant=None, architecture="sm_75"):
     """The names of the kernels, once ptxas has accepted them with their guards."""
     images = build(source, variant).images
     for image in images:
-        code = toolkit.assemble(file_of(image, source, CUDA), architecture)
+        code = assemble(file_of(image, source, CUDA), architecture)
         assert code.startswith(b"\x7fELF")
         assert all(kernel.entry.encode() in code for kernel in image.kernels)
     return {kernel.name for image in images for kernel in image.kernels}
@@ -84,7 +91,7 @@ def test_the_benchmarks_use_only_registers_and_the_instructions_for_each_memory(
         spaces = re.findall(r"\b(?:ld|st)(?:\.volatile)?\.(\w+)", ptx)
         assert set(spaces) == {"param", "global", "shared"}
         assert "call" not in ptx
-        assert toolkit.assemble(ptx.encode(), "sm_90").startswith(b"\x7fELF")
+        assert assemble(ptx.encode(), "sm_90").startswith(b"\x7fELF")
 
 
 def test_spirv_may_ask_for_the_multiprocessor():
@@ -144,9 +151,18 @@ def test_what_the_hardware_cannot_do_is_named():
         assembled(make_source(text, lang="opencl"), architecture="sm_90")
 
 
+def test_the_assembler_ends_if_it_gets_no_ptx():
+    children = Path(f"/proc/self/task/{threading.get_native_id()}/children")
+    before = children.read_text()
+    with suppress(sw.CompileError), toolkit.assembler("sm_90"):
+        assert children.read_text() != before
+        raise sw.CompileError("there is none")
+    assert children.read_text() == before
+
+
 def test_a_gpu_newer_than_the_assembler_gets_ptx():
     ptx = ptx_of("kernel void k(global int *x) { *x = 1; }", lang="opencl").encode()
-    assert toolkit.assemble(ptx, "sm_990") == ptx
+    assert assemble(ptx, "sm_990") == ptx
 
 
 def test_a_kernel_gets_more_than_64_registers_only_if_it_needs_them():
@@ -159,7 +175,7 @@ def test_a_kernel_gets_more_than_64_registers_only_if_it_needs_them():
     for count, is_limited in ((20, True), (100, False)):
         ptx = ptx_of(text, lang="opencl", options=f"-DCOUNT={count}").encode()
         # The attribute that holds a function's number of registers, after its symbol's number.
-        (registers,) = re.findall(rb"\x04\x2f\x08\0....(.)", toolkit.assemble(ptx, "sm_90"), re.S)
+        (registers,) = re.findall(rb"\x04\x2f\x08\0....(.)", assemble(ptx, "sm_90"), re.S)
         assert (ord(registers) <= 64) == is_limited
 
 

@@ -115,7 +115,8 @@ class CudaHandle(OnGpu):
     def translate(self, code: bytes) -> bytes:
         from sycl_widgets.backends.cuda.nvvm import to_ptx
 
-        return toolkit.assemble(to_ptx(code), self.target.architecture)
+        with toolkit.assembler(self.target.architecture) as assemble:
+            return assemble(to_ptx(code))
 
     @functools.cached_property
     def bridge(self) -> Bridge:

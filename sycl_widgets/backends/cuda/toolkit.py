@@ -6,7 +6,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sycl_widgets.backends.memory_file import memory_file
@@ -30,17 +31,26 @@ def require() -> Path:
     return folder
 
 
-def assemble(ptx: bytes, architecture: str) -> bytes:
-    """PTX to machine code. The driver could do this too, but only in a context on the GPU."""
-    options = f"-arch={architecture}", "--warn-on-spills"
-    finished, code = _run_ptxas(_with_room(ptx, ()), *options)
-    if crowded := re.findall(rb"spilled .* function '(.*?)'", finished.stderr.encode()):
-        finished, code = _run_ptxas(_with_room(ptx, crowded), *options)
-    if finished.returncode == 0:
-        return code
-    if f"'{architecture}' is not defined" in finished.stderr:
-        return ptx  # a GPU newer than the assembler: its driver takes PTX
-    raise SyclError(" ".join(finished.stderr.split())[:2000])
+@contextmanager
+def assembler(architecture: str) -> Iterator[Callable[[bytes], bytes]]:
+    """Turns one PTX text into machine code. The driver could too, but only in a context on the GPU.
+
+    Half of ptxas's time is its start, during which the caller can make the PTX.
+    """
+
+    def run(ptx: bytes) -> bytes:
+        said, code = first(_with_room(ptx, ()))
+        if crowded := re.findall(rb"spilled .* function '(.*?)'", said):
+            with _ptxas(architecture) as second:
+                said, code = second(_with_room(ptx, crowded))
+        if code is not None:
+            return code
+        if f"'{architecture}' is not defined".encode() in said:
+            return ptx  # a GPU newer than the assembler: its driver takes PTX
+        raise SyclError(" ".join(said.decode(errors="replace").split())[:2000])
+
+    with _ptxas(architecture) as first:
+        yield run
 
 
 def _with_room(ptx: bytes, left_alone: Container[bytes]) -> bytes:
@@ -50,17 +60,22 @@ def _with_room(ptx: bytes, left_alone: Container[bytes]) -> bytes:
     return _ENTRY.sub(lambda head: head[0] + b" .maxnreg 64" * (head[1] not in left_alone), ptx)
 
 
-def _run_ptxas(ptx: bytes, *options: str) -> tuple[subprocess.CompletedProcess[str], bytes]:
-    with os.fdopen(memory_file("ptx"), "w+b") as source:
-        source.write(ptx)
-        source.flush()
-        with os.fdopen(memory_file("cubin"), "rb") as output:
-            finished = subprocess.run(
-                [require() / "bin/ptxas", *options, "/dev/stdin", "-o", "/dev/stdout"],
-                stdin=source,
-                stdout=output,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
-            )
-            return finished, output.read()
+@contextmanager
+def _ptxas(architecture: str) -> Iterator[Callable[[bytes], tuple[bytes, bytes | None]]]:
+    """Starts it. The function hands it the PTX, for its messages and, unless it fails, the code."""
+
+    def finish(ptx: bytes) -> tuple[bytes, bytes | None]:
+        _, said = process.communicate(ptx)
+        return said, None if process.returncode else output.read()
+
+    options = f"-arch={architecture}", "--warn-on-spills"
+    with (
+        os.fdopen(memory_file("cubin"), "rb") as output,
+        subprocess.Popen(
+            [require() / "bin/ptxas", *options, "/dev/stdin", "-o", "/dev/stdout"],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=subprocess.PIPE,
+        ) as process,
+    ):
+        yield finish

@@ -35,7 +35,8 @@ def compile_to_ptx(text: bytes) -> bytes:
     library.nvvmCreateProgram(byref(program))
     try:
         library.nvvmAddModuleToProgram(program, text, c_size_t(len(text)), b"kernel")
-        library.nvvmLazyAddModuleToProgram(program, libdevice, c_size_t(len(libdevice)), None)
+        if b"@__nv_" in text:
+            library.nvvmLazyAddModuleToProgram(program, libdevice, c_size_t(len(libdevice)), None)
         if library.nvvmCompileProgram(program, len(_OPTIONS), _OPTIONS):
             raise CompileError(fetch("ProgramLog").decode(errors="replace"))
         return fetch("CompiledResult")

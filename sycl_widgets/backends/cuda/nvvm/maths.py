@@ -47,7 +47,8 @@ def sign_bit(x: Value) -> Value:
 def fused(a: Value, b: Value, c: Value) -> Value:
     if a.type == HALF:
         return a.code.ptx(HALF, "fma.rn.f16 $0, $1, $2, $3", a, b, c, pure=True)
-    return libdevice("fma", a, b, c)
+    # As libdevice has it. Many kernels need nothing else of that library, which takes time to read.
+    return a.code.call(a.type, f"llvm.nvvm.fma.rn.{'d' if a.type == DOUBLE else 'f'}", a, b, c)
 
 
 def _approximate(intrinsic: str, *arguments: Value) -> Value:
