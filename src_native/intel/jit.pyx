@@ -48,8 +48,8 @@ cdef extern from "jit.hpp" namespace "jit" nogil:
     ) except +raise_sycl_error
 
 
-cdef extern from "call_graph.hpp" nogil:
-    void narrow "call_graph::narrow"(const char *) except +raise_sycl_error
+cdef extern from "lazy_reading.hpp" nogil:
+    void patch "lazy_reading::patch"(const char *) except +raise_sycl_error
 
 
 ctypedef void (*Destroy)(const char *) noexcept nogil
@@ -81,10 +81,10 @@ cdef tuple unpack(Image &image):
     return image.code[:image.code_size], symbols, sets
 
 
-def narrow_call_graph(const char *compiler):
+def read_lazily(const char *compiler):
     """Have this loaded compiler read no more of a precompiled header than a source uses."""
     with nogil:
-        narrow(compiler)
+        patch(compiler)
 
 
 cdef class FrontEnd:

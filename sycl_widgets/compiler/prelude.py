@@ -77,7 +77,7 @@ def prelude(words: set[str], *, whole: bool) -> str:
         # Its ::sqrt(float) and the like would be ambiguous with SYCL's. ::abs(float) must stay.
         position = headers.index("math.h")
         headers[position : position + 1] = ["cmath", "stdlib.h"]
-    headers.append("sw/entry.hpp")
+    headers += ["sw/entry.hpp", "sw/common.hpp"]
     headers += [header for word, header in _REPLACEMENTS.items() if word in words]
     includes = "".join(f"#include <{header}>\n" for header in dict.fromkeys(headers))
     # The precompiled part of a file ends at its first declaration.

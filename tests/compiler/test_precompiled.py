@@ -50,13 +50,18 @@ def compiled(text, options=()):
         ("int (*const f[])(int) = {0, 0};" + LESS % "f[n](b.n)", "function pointer"),
         ("SYCL_EXTERNAL int f(int n) { return f(n - 1); }" + LESS % "n < b.n", "recursive"),
         (
+            "int most;" + LESS % "n < most" + "SYCL_EXTERNAL bool f(std::pair<S, S> p) "
+            "{ return p < p; }",
+            "global variable",
+        ),
+        (
             "int f(int n) { return n ? f(n - 1) : 0; }"
             "struct S { int n; S(int n) : n(n) {} S(const S &b) : n(f(b.n)) {} "
             "bool operator<(const S &b) const { return n < b.n; } };",
             "recursive",
         ),
     ],
-    ids=["recursion", "pointer", "uncalled", "constructor"],
+    ids=["recursion", "pointer", "uncalled", "deferred", "constructor"],
 )
 def test_the_same_errors(head, said):
     plain, precompiled = compiled(f"{head}\n{KERNEL}")

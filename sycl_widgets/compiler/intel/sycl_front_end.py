@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from sycl_widgets._native import jit_files
-from sycl_widgets._native.jit import FrontEnd, narrow_call_graph
+from sycl_widgets._native.jit import FrontEnd, read_lazily
 from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler.inputs import Inputs
 from sycl_widgets.compiler.intel.file_watch import watching
@@ -23,7 +23,7 @@ from sycl_widgets.errors import SyclError
 _LIBRARY = "libsycl-jit.so.23.1"
 
 _MAIN = b"/sycl_widgets/main.cpp"
-_PRECOMPILE = ["--auto-pch", "-fpch-instantiate-templates"]
+_PRECOMPILE = ["--auto-pch", "-fpch-instantiate-templates", "-DSW_PRECOMPILING"]
 # The compiler marks what a kernel needs of a device only if it sees this enum being defined,
 # and it does not see into a precompiled header.
 _ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect {
@@ -36,6 +36,7 @@ _ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect 
 # A header that is not found is passed over, as when only dependencies are being listed.
 _NO_SYSTEM_HEADERS = [
     "-nostdinc",
+    "--sysroot=/sycl_widgets",  # or it would search the system for GCC
     "-Xclang",
     "-MG",
     "-MD",
@@ -80,7 +81,7 @@ def _route() -> SpirvRoute:
 @functools.cache
 def _read_lazily() -> None:
     with suppress(SyclError):  # it only saves time
-        narrow_call_graph(os.fsencode(library_dir() / _LIBRARY))
+        read_lazily(os.fsencode(library_dir() / _LIBRARY))
 
 
 def _compile(text: str, files: dict[bytes, bytes], options: Sequence[str]) -> Outcome:
