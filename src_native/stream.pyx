@@ -57,7 +57,7 @@ cdef class Stream:
         self.device = device
         self.queue = device.queue
         self.reports, self.attempts = [], []
-        self.recent = collections.deque(maxlen=8)
+        self.recent = collections.deque(maxlen=64)
 
     @property
     def busy(self):

@@ -7,6 +7,7 @@ from html import escape
 from sycl_widgets.presentation import TreeDescription, html_tree, text_tree
 
 _MOST_SLICES = 16
+_NOTE = "<small>A saved view. Run the cell to use the explorer.</small>"
 
 # A reopened notebook picks the widget from a bundle although its kernel is gone, and shows an
 # error in place of the bundle's HTML. So a second output holds the tree again, and shows only
@@ -24,15 +25,20 @@ _STANDBY_STYLE = (
 def static_bundle(description: TreeDescription) -> dict[str, str]:
     return {
         "text/plain": text_tree(description, _MOST_SLICES),
-        "text/html": html_tree(description, _MOST_SLICES),
+        "text/html": html_tree(description, _MOST_SLICES) + _NOTE,
     }
 
 
 def standby_bundle(tree_text: str) -> dict[str, str]:
     # Not the table, which takes the front end as long to take in as the live tree does.
     style = "margin:0;line-height:1.25;white-space:pre;overflow-x:auto"
-    tree = f'<pre class="sw-static-tree" style="{style}">{escape(tree_text)}</pre>'
-    note = "<small>A saved view. Run the cell to use the explorer.</small>"
+    # A narrow window cuts off the mark at the end of the active line.
+    lines = (
+        f"<b>● {line}</b>" if escape("<- active") in line else f"  {line}"
+        for line in escape(tree_text).splitlines()
+    )
+    text = "\n".join(lines)
+    tree = f'<pre class="sw-static-tree" style="{style}">{text}</pre>'
     # Sanitisers differ in which of the two ways of hiding they keep.
-    standby = f'<div class="sw-standby" hidden="hidden" style="display:none">{tree}{note}</div>'
+    standby = f'<div class="sw-standby" hidden="hidden" style="display:none">{tree}{_NOTE}</div>'
     return {"text/html": f"<style>{_STANDBY_STYLE}</style>{standby}"}

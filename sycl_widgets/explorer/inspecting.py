@@ -13,6 +13,7 @@ from sycl_widgets.wording import counted
 
 # Each of these lists is compared name by name.
 _FEATURE_LISTS = ("aspects", "extensions")
+_MOST_LAUNCHES = 8
 
 
 def heading(device: Device) -> dict[str, str]:
@@ -22,7 +23,11 @@ def heading(device: Device) -> dict[str, str]:
 
 def details(selector: str) -> dict[str, object]:
     device = Device(selector)
-    return {"device": heading(device), "sections": [_usage(device), *describe_info(device)]}
+    return {**lasting_details(device), "usage": _usage(device)}
+
+
+def lasting_details(device: Device) -> dict[str, object]:
+    return {"device": heading(device), "sections": describe_info(device)}
 
 
 def compare(ids: list[str]) -> dict[str, object]:
@@ -52,10 +57,12 @@ def _comparable(device: Device) -> dict[str, tuple[str, str]]:
 def _usage(device: Device) -> Section:
     # Not at the top: showing the tree should not wait for NumPy.
     from sycl_widgets import arrays, kernels
+    from sycl_widgets.explorer.probes import KERNEL_PREFIX
 
     facts = [_plain_fact("Memory held by arrays", readable_bytes(arrays.bytes_held(device)))]
     launches: list[Any] = kernels.recent_launches(device)
-    facts += [_launch_fact(**launch) for launch in launches] or [
+    theirs = [launch for launch in launches if not launch["kernel"].startswith(KERNEL_PREFIX)]
+    facts += [_launch_fact(**launch) for launch in theirs[:_MOST_LAUNCHES]] or [
         _plain_fact("Launches", "none yet")
     ]
     return {"title": "In use", "facts": facts}

@@ -16,6 +16,8 @@ from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.presentation.units import readable_rate, readable_seconds
 
+KERNEL_PREFIX = "sw_measure_"
+
 _ARRAY_BYTES = 128 << 20  # two of them, which few caches hold
 _CHAINS = 12  # enough independent multiply-adds to fill a core's pipelines
 _STEPS = 256
@@ -24,13 +26,13 @@ _BURSTS = 8
 _BURST_LAUNCHES = 200
 
 _SOURCE = """
-SYCL_KERNEL void measure_fill(sycl::id<1> i, float *x, float *y) { x[i] = 1; y[i] = 0; }
+SYCL_KERNEL void sw_measure_fill(sycl::id<1> i, float *x, float *y) { x[i] = 1; y[i] = 0; }
 
-SYCL_KERNEL void measure_bandwidth(sycl::id<1> i, float a, const float *x, float *y) {
+SYCL_KERNEL void sw_measure_bandwidth(sycl::id<1> i, float a, const float *x, float *y) {
     y[i] += a * x[i];
 }
 
-SYCL_KERNEL void measure_arithmetic(sycl::id<1> i, float a, float b, float *out) {
+SYCL_KERNEL void sw_measure_arithmetic(sycl::id<1> i, float a, float b, float *out) {
     float chains[CHAINS];
     #pragma unroll
     for (int c = 0; c < CHAINS; c++) chains[c] = c + i[0] % 2;
@@ -45,7 +47,7 @@ SYCL_KERNEL void measure_arithmetic(sycl::id<1> i, float a, float b, float *out)
     out[i] = sum;
 }
 
-SYCL_KERNEL void measure_latency(sycl::id<1> i, int *count) { count[i] += 1; }
+SYCL_KERNEL void sw_measure_latency(sycl::id<1> i, int *count) { count[i] += 1; }
 """
 
 
@@ -66,8 +68,8 @@ def _module() -> kernels.Module:
 def _bandwidth(device: Device) -> float:
     size = min(_ARRAY_BYTES, device.global_mem_size // 16) // 4
     x, y = arrays.empty(size, np.float32), arrays.empty(size, np.float32)
-    _module().measure_fill[size](x, y)
-    seconds, launches = _best_time(device, lambda: _module().measure_bandwidth[size](1.0, x, y))
+    _module().sw_measure_fill[size](x, y)
+    seconds, launches = _best_time(device, lambda: _module().sw_measure_bandwidth[size](1.0, x, y))
     _check(y, launches)
     return 3 * y.nbytes / seconds
 
@@ -75,14 +77,14 @@ def _bandwidth(device: Device) -> float:
 def _arithmetic(device: Device) -> float:
     size = min(device.max_compute_units << 16, 1 << 23)
     out = arrays.empty(size, np.float32)
-    seconds, _ = _best_time(device, lambda: _module().measure_arithmetic[size](1.0, 1.0, out))
+    seconds, _ = _best_time(device, lambda: _module().sw_measure_arithmetic[size](1.0, 1.0, out))
     _check(out, _CHAINS * (_STEPS + np.arange(size) % 2))
     return 2 * _CHAINS * _STEPS * size / seconds
 
 
 def _latency(device: Device) -> float:
     count = arrays.zeros(1, np.int32)
-    launch = functools.partial(_module().measure_latency[1], count)
+    launch = functools.partial(_module().sw_measure_latency[1], count)
     medians = []
     for _ in range(_BURSTS):
         # Spread out, since the first bursts share the CPU with the browser drawing our progress.

@@ -71,12 +71,14 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         group = _as_group(traits.pop("group", ()))
         if "value" in traits:
             selection.select(traits.pop("value"))
-        listing = _listing(presentation.describe_tree(selector, flat))
         self._selector = selector
+        self._marked = _marked_devices(group) if flat else set()
+        listing = _listing(presentation.describe_tree(selector, flat, self._marked))
         self._measurement = Measurement()
         self._owns_layout = not isinstance(traits.get("layout"), ipywidgets.Layout)
         super().__init__(flat=flat, group=group, _listing=listing, **_selection_state(), **traits)
-        self.observe(lambda _: self._redraw(), "flat")
+        self.observe(lambda _: self._change_layout(), "flat")
+        self.observe(lambda _: self._keep_marked(), ["value", "group", "_pending"])
         self.on_msg(Explorer._answer)
         _explorers.add(self)
         if shell := get_ipython():
@@ -124,16 +126,27 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
         return _active_id()
 
     def _describe(self) -> presentation.TreeDescription:
-        return presentation.describe_tree(self._selector, self.flat)
+        return presentation.describe_tree(self._selector, self.flat, self._marked)
+
+    def _change_layout(self) -> None:
+        self._marked = _marked_devices(self.group)
+        self._redraw()
+
+    def _keep_marked(self) -> None:
+        """A row that Flat shows for its mark stays, so that no row moves from under a click."""
+        if self.flat and (new := _marked_devices(self.group) - self._marked):
+            self._marked |= new
+            self._redraw()
 
     def _redraw(self) -> None:
         self._listing = _listing(self._describe())
 
     def _answer(self, message: dict[str, Any], buffers: object) -> None:
         handlers: dict[str, Callable[..., object]] = {
-            "shown": _warm_up,
+            "shown": self._prepare,
             "select": _click,
             "match": lambda selector: matching.match_selector(selector, self.flat),
+            "tick": self._tick,
             "details": inspecting.details,
             "compare": inspecting.compare,
             "offers": splitting.list_offers,
@@ -149,6 +162,16 @@ class Explorer(anywidget.AnyWidget, ipywidgets.ValueWidget):  # type: ignore[mis
             answer = {"error": str(refusal)}
         finally:
             self.send({"ticket": message.get("ticket"), "answer": answer})
+
+    def _prepare(self) -> dict[str, object]:
+        """Start the compilers, and give the page what Details shows while a cell keeps us busy."""
+        from sycl_widgets import kernels
+
+        kernels.warm_up()
+        return {"devices": [inspecting.lasting_details(root) for root in hardware.devices()]}
+
+    def _tick(self, selector: str) -> None:
+        self.group = matching.usable_matches(selector, self.flat)
 
     def _show_measured(self, state: dict[str, object]) -> None:
         self._measured = state
@@ -166,10 +189,9 @@ def _click(selector: str) -> None:
     selection.request(device)
 
 
-def _warm_up() -> None:
-    from sycl_widgets import kernels
-
-    kernels.warm_up()
+def _marked_devices(ticked: DeviceGroup) -> set[Device]:
+    names = [_active_id(), selection.pending(), *ticked]
+    return {Device(name) for name in names if name}
 
 
 def _listing(description: presentation.TreeDescription) -> dict[str, object]:

@@ -38,11 +38,11 @@ def find_best(text: str | None, roots: Sequence[AnyDevice]) -> AnyDevice:
             parse(text)
         raise DeviceNotFoundError(f"this machine has no SYCL device.\n{why_devices_are_missing()}")
     if text is None:
-        return _ranked(roots)[0]
+        return ranked(roots)[0]
     selector = parse(text)
     with announcing():
         outcomes: list[tuple[AnyDevice, ...] | DeviceNotFoundError] = []
-        pending = [(d, 0) for d in reversed(_ranked(match(selector, roots, next_level)))]
+        pending = [(d, 0) for d in reversed(ranked(match(selector, roots, next_level)))]
         while pending:
             device, depth = pending.pop()
             if depth == len(selector.path):
@@ -75,7 +75,7 @@ def old_label_hint(text: str, roots: Sequence[AnyDevice]) -> str:
     return ""
 
 
-def _ranked(devices: Iterable[AnyDevice]) -> list[AnyDevice]:
+def ranked(devices: Iterable[AnyDevice]) -> list[AnyDevice]:
     """Best first: those that can run kernels, by the runtime's score, then in its order."""
     return sorted(devices, key=lambda d: (d.root.unusable_reason is not None, -d.root.score))
 

@@ -20,7 +20,7 @@ from IPython.core.magic import (
 from IPython.core.magic_arguments import argument, magic_arguments
 from IPython.display import display
 
-from sycl_widgets import presentation, selection
+from sycl_widgets import hardware, presentation, selection
 from sycl_widgets.errors import SelectorError
 from sycl_widgets.hardware import Device, DeviceGroup
 from sycl_widgets.hardware.planning import compute_units
@@ -64,7 +64,9 @@ class DeviceMagics(Magics):
         arguments = parse_line(self.sycl_devices, line)
         selector = _selector(arguments)
         if arguments.text or not hasattr(self.shell, "kernel"):
-            print(presentation.text_tree(presentation.describe_tree(selector, flat=arguments.flat)))
+            active = [selection.active_device()] if hardware.devices() else []
+            tree = presentation.describe_tree(selector, arguments.flat, active)
+            print(presentation.text_tree(tree))
             return
         from sycl_widgets.explorer import Explorer
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TypedDict
 
 from sycl_widgets import backends, hardware
@@ -46,15 +47,26 @@ class TreeDescription(TypedDict):
 
 
 def describe_tree(
-    selector: DeviceGroup | Device | str | None = None, flat: bool = False
+    selector: DeviceGroup | Device | str | None = None,
+    flat: bool = False,
+    marked: Collection[Device] = (),
 ) -> TreeDescription:
-    """The devices that `selector` matches, under their platforms, with the splits made so far."""
+    """The devices that `selector` matches, under their platforms, with the splits made so far.
+
+    With `flat`, a device stays beside its tiles if it is `marked`, or is split in another way too.
+    """
     sources = selector if isinstance(selector, DeviceGroup) else [selector]
     matches = dict.fromkeys(d for source in sources for d in hardware.devices(source, flat=flat))
     by_root: dict[Device, list[DeviceNode]] = {}
+    wholes = {d for source in sources if flat for d in hardware.devices(source)}.difference(matches)
     for device in matches:
         if not any(ancestor in matches for ancestor in ancestors(device)):
-            by_root.setdefault(device.root, []).append(describe_device(device))
+            listed = by_root.setdefault(device.root, [])
+            if (whole := device.parent_device) and whole in wholes:
+                wholes.remove(whole)
+                node = _without_tiles(describe_device(whole))
+                listed += [node] if node["partitions"] or whole in marked else []
+            listed.append(describe_device(device))
     platforms = hardware.platforms()
     nodes: list[PlatformNode] = [
         {
@@ -86,6 +98,11 @@ def describe_device(device: Device) -> DeviceNode:
         "affinity_children": _count_affinity_children(device),
         "partitions": [_describe_partition(device, group) for group in device.partitions],
     }
+
+
+def _without_tiles(node: DeviceNode) -> DeviceNode:
+    others = [split for split in node["partitions"] if split["recipe"] != str(NEXT_LEVEL)]
+    return {**node, "affinity_children": 0, "partitions": others}
 
 
 def _describe_partition(parent: Device, group: DeviceGroup) -> PartitionNode:

@@ -64,7 +64,9 @@ _WORDS = {
 
 
 def describe_info(device: Device) -> list[Section]:
-    info = device.info
+    # Intel's CPU driver answers some of the questions about a GPU's parts.
+    is_gpu = device.device_type == "gpu"
+    info = {key: value for key, value in device.info.items() if is_gpu or key[:4] != "gpu_"}
     if device.unusable_reason:
         info["unusable_reason"] = device.unusable_reason
     info["splits_on_offer"] = offered_splits(device.max_compute_units, device.split_offers)

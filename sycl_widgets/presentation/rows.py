@@ -96,9 +96,10 @@ def _device_rows(
         partition["recipe"] == str(NEXT_LEVEL) for partition in partitions
     )
     notes = [f"same hardware as {twin}" for twin in device["also_seen_as"]]
-    if unopened:
-        noun = _noun(str(NEXT_LEVEL), device["id"], device["device_type"])
-        notes.insert(0, counted(device["affinity_children"], noun))
+    noun = _noun(str(NEXT_LEVEL), device["id"], device["device_type"])
+    tiles = counted(device["affinity_children"], noun)
+    if unopened and not partitions:
+        notes.insert(0, tiles)
     yield Row(
         "device",
         *place,
@@ -114,8 +115,21 @@ def _device_rows(
         branches=bool(partitions) or unopened,
         unopened=unopened and not partitions,
     )
+    depth, splits = place[0] + 1, len(partitions) + unopened
     for position, partition in enumerate(partitions):
-        yield from _partition_rows(partition, (place[0] + 1, position, len(partitions)), device)
+        yield from _partition_rows(partition, (depth, position, splits), device)
+    if unopened and partitions:  # unfolding the device shows its splits, so these need a row
+        yield Row(
+            "partition",
+            *(depth, splits - 1, splits),
+            name=tiles,
+            id=f"{device['id']}.*",
+            kind=device["device_type"],
+            units=device["compute_units"],
+            spans=[(0, 1)],
+            branches=True,
+            unopened=True,
+        )
 
 
 def _partition_rows(

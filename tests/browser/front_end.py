@@ -74,6 +74,10 @@ class Notebook:
         self.page.wait_for_function(f"{comms}.some(comm => comm.subshellId)")
         self.page.wait_for_function(f"{comms}.every(comm => comm.subshellId)")
 
+    def restart_kernel(self):
+        self.page.evaluate(f"{_PANEL}.sessionContext.restartKernel()")
+        self._wait_for_kernel()
+
     def shut_down_kernel(self):
         self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
 

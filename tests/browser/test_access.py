@@ -63,6 +63,16 @@ def test_the_keyboard_does_everything_and_the_notebook_hears_none_of_it(open_not
         keyboard.press(key)
     expect(explorer.get_by_role("group", name="Split", exact=True)).to_contain_text("opencl:5")
 
+    cell = notebook.cells.filter(has=notebook.page.get_by_role("tree"))
+    row(explorer, "opencl:4").focus()
+    keyboard.press("Escape")
+    expect(cell).to_be_focused()
+    row(explorer, "opencl:4").get_by_role("checkbox").click()
+    notebook.value("globals().update(first=explorer)")
+    keyboard.press("Shift+Enter")
+    expect(notebook.cells).to_have_count(cells + 1)
+    assert notebook.value("[explorer is first, explorer.value]") == [False, "opencl:1.1"]
+
 
 def test_light_dark_and_narrow_have_no_serious_finding(open_notebook):
     notebook = open_notebook("workstation")
@@ -85,3 +95,7 @@ def test_light_dark_and_narrow_have_no_serious_finding(open_notebook):
 
     cells = row(explorer, "opencl:3/units=8/1").locator(".sw-name, .sw-id, .sw-memory, .sw-state")
     assert cells.evaluate_all("cells => cells.every(e => e.scrollWidth <= e.clientWidth)")
+
+    frame.evaluate("e => e.style.width = '330px'")  # what a window of 500 px leaves of it
+    expect(explorer.get_by_role("button", name="Clear 3 ticked")).to_be_visible()
+    assert explorer.locator(".sw-tabs").evaluate("e => e.scrollWidth <= e.clientWidth")

@@ -1,5 +1,7 @@
 """Whole notebooks: the main job, re-runs, and reopening."""
 
+import re
+
 import nbconvert
 import nbformat
 import pytest
@@ -69,6 +71,7 @@ def test_a_reopened_notebook_shows_a_readable_tree(browser, server, front_end):
     notebook.load()
     expect(saved_tree).to_be_visible()
     expect(saved_tree).to_contain_text("Simulated Max 1550")
+    expect(saved_tree.locator("b")).to_have_text(re.compile(r"^● .*opencl:0 "))
     assert "Error" not in output.inner_text()
 
     # Someone else's notebook is not trusted, so it gets neither widgets nor style sheets.
@@ -77,6 +80,7 @@ def test_a_reopened_notebook_shows_a_readable_tree(browser, server, front_end):
     notebook.load()
     expect(saved_tree).to_have_count(2)
     expect(saved_tree.filter(visible=True)).to_contain_text("Simulated Max 1551")
+    expect(output.get_by_text("A saved view").filter(visible=True)).to_have_count(1)
     notebook.close()
 
 

@@ -104,3 +104,5 @@ def test_measuring_draws_bars_and_says_what_it_could_not_measure(open_notebook):
         figure = rf"[\d.]+ \S?{unit}$"
         expect(bars).to_have_text([re.compile(f"opencl:5{figure}"), re.compile(f"=1/1{figure}")])
     expect(pane.get_by_role("alert")).to_contain_text("opencl:2")
+    explorer.get_by_role("button", name="Details of opencl:5", exact=True).click()
+    expect(explorer.locator(".sw-fact", has_text="Launches")).to_contain_text("none yet")

@@ -60,7 +60,8 @@ def test_every_way_of_selecting_reaches_every_explorer(open_notebook, machine):
 def test_a_click_during_a_cell_waits_for_its_end(open_notebook, tmp_path, subshells, pause, heard):
     notebook = open_notebook("real", subshells)
     clicked, release = "opencl:0/units=1/0", tmp_path / "release"
-    explorer = notebook.run(f"sw.Device('{clicked}')\n%sycl_devices")
+    other = notebook.run(f"sw.Device('{clicked}')\n%sycl_devices")
+    explorer = notebook.run("%sycl_devices")
     if subshells != "disabled":
         notebook.wait_for_comm_subshells()
     # ipykernel hands a comm's messages to the shell that last answered on it.
@@ -74,18 +75,60 @@ def test_a_click_during_a_cell_waits_for_its_end(open_notebook, tmp_path, subshe
         f"while not os.path.exists('{release}'): {pause}\n"
         "print('ended on', sw.active_device().id, '.')"
     )
+    queued = notebook.start("print('ran on', sw.active_device().id, '.')")
     expect(cell).to_contain_text("started")
-    row(explorer, clicked).click()
+    if heard:
+        row(explorer, clicked).click()
+    else:
+        explorer.get_by_label("Selector").fill(clicked)
+        explorer.get_by_label("Selector").press("Enter")
     expect(cell).to_contain_text("waiting")
-    expect(row(explorer, clicked)).to_contain_text("pending")
+    for each in (explorer, other):
+        expect(row(each, clicked)).to_contain_text("pending")
+        expect(each).to_contain_text("when this cell ends" if heard else "running or queued")
     expect_active(explorer, "opencl:0")
     if not heard:
-        expect(explorer.get_by_text("Waiting for the kernel")).to_be_visible()
+        expect(explorer.locator(".sw-wait")).to_be_visible()
+        expect(explorer.locator(".sw-verdict")).not_to_contain_text("Matches")
+        other.get_by_role("button", name="Details of opencl:0", exact=True).click()
+        expect(other.locator(".sw-fact", has_text="Max compute units")).to_be_visible()
 
     release.touch()
     expect(cell).to_contain_text("ended on opencl:0 .")
-    expect_active(explorer, clicked)
-    expect(row(explorer, clicked)).not_to_contain_text("pending")
+    expect(queued).to_contain_text(f"ran on {clicked if heard else 'opencl:0'} .")
+    for each in (explorer, other):
+        expect_active(each, clicked)
+        expect(each).not_to_contain_text("pending")
+
+
+def expect_ended(explorer):
+    expect(explorer.get_by_text("The kernel of this tree has ended")).to_be_visible()
+    expect(explorer.locator(".sw-active, .sw-pending, .sw-waiting")).to_have_count(0)
+    expect(explorer.locator("progress").filter(visible=True)).to_have_count(0)
+    expect(explorer.locator(".sw-scroller")).to_have_attribute("inert", "")
+
+
+def test_a_tree_ends_with_its_kernel(open_notebook):
+    notebook = open_notebook("real")
+    forgotten = notebook.run("lost = sw.Explorer(); lost")
+    restarted = notebook.run("%sycl_select cpu/parts=2/0\n%sycl_devices")
+    expect_active(restarted, notebook.value("sw.active_device().id"))
+    # As in a front end that tells a widget nothing of a restart.
+    notebook.run("__import__('comm').get_comm_manager().unregister_comm(lost.comm)")
+    row(forgotten, "opencl:0").click()
+    expect_ended(forgotten)
+    expect(restarted.locator(".sw-active")).to_have_count(1)
+    notebook.restart_kernel()
+    expect_ended(restarted)
+
+    crashed = notebook.run("%load_ext sycl_widgets\n%sycl_devices")
+    crashed.get_by_role("button", name="Measure", exact=True).click()
+    crashed.get_by_role("button", name="Measure opencl:0").click()
+    expect(crashed.get_by_role("progressbar")).to_be_visible()
+    notebook.start("import os; os._exit(1)")
+    notebook.page.locator(".jp-Dialog .jp-mod-accept").click()
+    expect_ended(crashed)
+    notebook.problems.clear()  # the front end's own complaints about the crash
 
 
 def test_the_lines_that_repeat_a_click_can_be_copied(open_notebook):

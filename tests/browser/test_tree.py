@@ -14,7 +14,9 @@ def ids(rows):
 
 def test_rows_strips_and_the_flat_switch(open_notebook):
     notebook = open_notebook("workstation")
-    explorer = notebook.run("sw.Device('opencl:3/counts=2+4+8/1/units=1/0')\n%sycl_devices")
+    explorer = notebook.run(
+        "sw.Device('opencl:3/counts=2+4+8/1/units=1/0'); explorer = sw.Explorer(); explorer"
+    )
     expect(explorer.get_by_role("treeitem").first).to_contain_text("Simulated Graphics")
     cells = row(explorer, "opencl:0").locator(".sw-kind, .sw-name, .sw-id, .sw-units, .sw-memory")
     expect(cells).to_have_text(["gpu", "Simulated Max 1550", "opencl:0", "128", "16 GiB"])
@@ -31,12 +33,21 @@ def test_rows_strips_and_the_flat_switch(open_notebook):
     row(explorer, "opencl:0").locator(".sw-twisty").click()
     expect(row(explorer, "opencl:0.1")).to_contain_text("Tile 1")
 
+    row(explorer, "opencl:3.*").click()  # it has been split by counts, and still has its domains
+    expect(row(explorer, "opencl:3.1")).to_contain_text("Domain 1")
+
+    # A device gives way to its tiles, unless it is active, split in another way, or ticked.
     explorer.get_by_role("button", name="Flat").click()
-    expect(row(explorer, "opencl:0")).to_have_count(0)
+    expect(row(explorer, "opencl:1")).to_have_count(0)
+    expect(row(explorer, "opencl:0")).to_have_attribute("aria-selected", "true")
+    expect(deepest).to_have_count(1)
     listed = ids(explorer.locator('[aria-level="2"]'))
-    assert listed == notebook.value("[device.id for device in sw.devices(flat=True)]")
+    flat = notebook.value("[device.id for device in sw.devices(flat=True)]")
+    assert [id for id in listed if id not in ("opencl:0", "opencl:3")] == flat
+    notebook.run("explorer.group = 'opencl:1'")
+    expect(row(explorer, "opencl:1").get_by_role("checkbox")).to_be_checked()
     explorer.get_by_role("button", name="Tree").click()
-    expect(row(explorer, "opencl:0")).to_be_visible()
+    expect(row(explorer, "opencl:0.1")).to_have_attribute("aria-level", "4")
 
 
 def test_the_selector_box_highlights_and_points_at_errors(open_notebook, machine):
@@ -53,17 +64,23 @@ def test_the_selector_box_highlights_and_points_at_errors(open_notebook, machine
     expect(verdict).to_contain_text("at character 8")
     assert "\n  opencl:gpo\n         ^^^" in verdict.inner_text()
     expect(explorer.locator(".sw-match")).to_have_count(0)
+    box.press("Enter")
+    notebook.value("0")  # by now, any answer to that has come
+    expect(explorer.get_by_role("alert")).to_have_count(1)
+    box.press("Escape")
+    expect(explorer.get_by_role("alert")).to_have_count(0)
 
     box.fill(f"{machine.cpu}/units=1/1")
-    expect(verdict).to_contain_text(f"Would split {machine.cpu}")
+    expect(verdict).to_contain_text(f"Enter splits {machine.cpu} into")
     assert notebook.value(f"len(sw.Device('{machine.cpu}').partitions)") == 0
     box.press("Enter")
     expect(row(explorer, f"{machine.cpu}/units=1/1")).to_have_attribute("aria-selected", "true")
 
-    box.fill(f"{machine.cpu}/units=1/*")
+    box.fill("cpu/counts=1+1/*")
     explorer.get_by_role("button", name="Tick them").click()
-    units = notebook.value(f"sw.Device('{machine.cpu}').max_compute_units")
-    expect(explorer.locator(".sw-tick:checked")).to_have_count(units)
+    expect(row(explorer, f"{machine.cpu}/counts=1+1/1").get_by_role("checkbox")).to_be_checked()
+    ticked = notebook.value("[device.id for device in explorer.group]")
+    assert ticked == notebook.value("[device.id for device in sw.devices('cpu/counts=1+1/*')]")
 
 
 def test_names_from_drivers_stay_text(open_notebook):

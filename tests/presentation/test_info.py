@@ -3,11 +3,13 @@ from sycl_widgets.presentation import describe_info, info_html, info_text
 from tests import simulated_driver
 
 
-def test_every_answer_of_the_driver_is_shown_once():
+def test_every_answer_of_the_driver_is_shown_once_but_those_about_a_gpu():
     device = sw.Device("cpu")
     facts = [fact for section in describe_info(device) for fact in section["facts"]]
-    assert sorted(fact["key"] for fact in facts) == sorted([*device.info, "splits_on_offer"])
+    answers = [key for key in device.info if not key.startswith("gpu_")]
+    assert sorted(fact["key"] for fact in facts) == sorted([*answers, "splits_on_offer"])
     text, html = info_text(device), info_html(device)
+    assert "GPU" not in text
     assert all(fact["label"] in text and fact["label"] in html for fact in facts)
 
 

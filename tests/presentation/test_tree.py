@@ -41,20 +41,21 @@ def test_describing_counts_tiles_without_making_them(described):
 
 
 def test_nested_splits_as_text(described):
-    lines = [line.rstrip() for line in text_tree(described["nested"]).splitlines()[:9]]
+    lines = [line.rstrip() for line in text_tree(described["nested"]).splitlines()[:10]]
     assert [line.split("  opencl:")[0].rstrip() for line in lines[1:]] == [
         "Simulated Compute  (opencl)",
         "└─ CPU Simulated Server CPU",
-        "   └─ 2 slices of 2 + 4 units",
-        "      ├─ CPU Slice 0",
-        "      └─ CPU Slice 1",
-        "         └─ 2 slices of 2 units",
-        "            ├─ CPU Slice 0",
-        "            └─ CPU Slice 1",
+        "   ├─ 2 slices of 2 + 4 units",
+        "   │  ├─ CPU Slice 0",
+        "   │  └─ CPU Slice 1",
+        "   │     └─ 2 slices of 2 units",
+        "   │        ├─ CPU Slice 0",
+        "   │        └─ CPU Slice 1",
+        "   └─ 2 domains",
     ]
     assert len({line.index("opencl:") for line in lines[2:]}) == 1
     assert "opencl:3/counts=2+4/*" in lines[3] and "(10 left over)" in lines[3]
-    assert "opencl:3/counts=2+4/1/units=2/1" in lines[-1] and lines[-1].endswith("<- active")
+    assert "opencl:3/counts=2+4/1/units=2/1" in lines[-2] and lines[-2].endswith("<- active")
 
 
 def test_a_splits_id_names_exactly_its_slices(described):

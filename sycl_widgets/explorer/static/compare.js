@@ -1,6 +1,6 @@
 // The compare pane: the ticked devices' properties side by side.
 
-import { h, hint, problem } from "./dom.js";
+import { h, hint, problem, waitHint } from "./dom.js";
 import { deviceHeading } from "./panes.js";
 import { latestOnly } from "./requests.js";
 
@@ -30,7 +30,7 @@ export function comparePane({ model, ask }) {
     scroller.replaceChildren(drawTable(devices, onlyDiffering.checked ? differing : facts));
   }
 
-  const load = latestOnly(ask, "compare", (answer) => {
+  function show(answer) {
     comparison = answer;
     if (answer.error) return element.replaceChildren(problem(answer.error));
     if (answer.devices.length < 2) {
@@ -38,6 +38,8 @@ export function comparePane({ model, ask }) {
     }
     draw();
     element.replaceChildren(tools, scroller);
-  });
+  }
+
+  const load = latestOnly(ask, "compare", show, () => element.replaceChildren(waitHint()));
   return { element, refresh: () => load({ ids: model.get("group") }) };
 }

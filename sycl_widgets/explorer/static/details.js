@@ -1,6 +1,6 @@
 // The details pane: everything known about the device under the cursor, searchable.
 
-import { button, h, hint, problem, textBox } from "./dom.js";
+import { button, h, hint, problem, textBox, waitHint } from "./dom.js";
 import { deviceHeading } from "./panes.js";
 import { latestOnly } from "./requests.js";
 
@@ -20,10 +20,21 @@ function narrow(fact, title, words) {
   return [{ ...fact, items: fact.items?.filter(has) }];
 }
 
+function fromRow(row) {
+  const facts = [
+    { key: "max_compute_units", label: "Max compute units", text: String(row.units) },
+    { key: "global_mem_size", label: "Global memory size", text: row.memory },
+  ];
+  return { device: row, sections: [{ title: "Device", facts }] };
+}
+
 export function detailsPane({ ask, tree }) {
   const heading = h("div");
   const list = h("div");
   const search = textBox("Search properties", { placeholder: "Search properties", oninput: draw });
+  const waiting = h("div");
+  // What does not change of each device, for when the kernel is too busy to be asked.
+  const known = new Map();
   let sections = [];
 
   function draw() {
@@ -36,14 +47,28 @@ export function detailsPane({ ask, tree }) {
     list.replaceChildren(...(drawn.length ? drawn : [hint("No property matches.")]));
   }
 
-  const load = latestOnly(ask, "details", (answer) => {
+  function remember({ devices = [] }) {
+    for (const answer of devices) known.set(answer.device.id, answer);
+  }
+
+  function show(answer) {
+    waiting.replaceChildren();
     heading.replaceChildren(answer.device ? deviceHeading(answer.device) : "");
-    sections = answer.sections ?? [];
+    sections = [answer.usage ?? [], answer.sections ?? []].flat();
     if (answer.error) list.replaceChildren(problem(answer.error));
     else draw();
-  });
+    if (answer.usage) known.set(answer.device.id, { ...answer, usage: null });
+  }
+
+  function showKnown() {
+    show(known.get(tree.device.id) ?? fromRow(tree.device));
+    waiting.replaceChildren(waitHint());
+  }
+
+  const load = latestOnly(ask, "details", show, showKnown);
   const refresh = () => load({ selector: tree.device.id });
   const tools = [h("div", "sw-search", {}, search), button("sw-button", { onclick: refresh }, "Refresh")];
   const scroller = h("div", "sw-scroll", { tabindex: 0, role: "group", "aria-label": "Properties" }, list);
-  return { element: h("div", "", {}, h("div", "sw-line", {}, heading, ...tools), scroller), refresh };
+  const element = h("div", "", {}, h("div", "sw-line", {}, heading, ...tools), waiting, scroller);
+  return { element, refresh, remember };
 }

@@ -24,6 +24,10 @@ export function hint(text) {
   return h("p", "sw-hint", {}, text);
 }
 
+export function waitHint() {
+  return hint("Waiting for the kernel, which answers after the cells that are running or queued.");
+}
+
 export function problem(text) {
   return h("pre", "sw-problem", { role: "alert" }, text);
 }

@@ -3,7 +3,9 @@
 import { comparePane } from "./compare.js";
 import { detailsPane } from "./details.js";
 import { h, switcher } from "./dom.js";
+import { showEnded, watchKernel } from "./life.js";
 import { measurePane } from "./measure.js";
+import { shareKeys } from "./notebook_keys.js";
 import { paneBar } from "./panes.js";
 import { recipeBar } from "./recipe.js";
 import { connect, follow, store } from "./requests.js";
@@ -16,25 +18,12 @@ import { listenToTree } from "./tree_input.js";
 // Starting the compilers takes a core, which drawing the tree needs first.
 const WARM_UP_DELAY_MS = 400;
 
-// Notebook 7 takes keys before they can be stopped, unless the focused element itself has this mark.
-function markFocused({ target }) {
-  target.setAttribute("data-lm-suppress-shortcuts", true);
-}
-
-function keepFromNotebook(event) {
-  event.stopPropagation();
-  if ((event.ctrlKey || event.metaKey) && event.key === "s") {
-    // Saving is the one shortcut to pass on, from just outside the explorer.
-    const heard = !event.currentTarget.parentElement.dispatchEvent(new KeyboardEvent("keydown", event));
-    if (heard) event.preventDefault();
-  }
-}
-
 function render({ model, el }) {
   const tree = new Tree();
-  const root = h("div", "sw-explorer", { onfocusin: markFocused, onkeydown: keepFromNotebook });
-  const ask = connect(model, (waiting) => root.classList.toggle("sw-waiting", waiting));
-  const context = { model, tree, ask };
+  const root = h("div", "sw-explorer");
+  const [life, removal] = [new AbortController(), new AbortController()];
+  const ask = connect(model, life, (waiting) => root.classList.toggle("sw-waiting", waiting));
+  const context = { model, tree, ask, life, removal: removal.signal };
   const empty = h("pre", "sw-empty");
 
   follow(model, ["_listing"], () => {
@@ -46,9 +35,10 @@ function render({ model, el }) {
   });
 
   const selection = trackSelection(context);
-  const search = selectorBox(context, selection.select);
+  const search = selectorBox(context, selection);
+  const details = detailsPane(context);
   const panes = paneBar(context, {
-    Details: detailsPane(context),
+    Details: details,
     Split: splitPane(context),
     Compare: comparePane(context),
     Measure: measurePane(context),
@@ -76,8 +66,16 @@ function render({ model, el }) {
   );
   el.classList.add("sw-host");
   el.append(root);
-  const timer = setTimeout(() => model.send({ request: "shown", parameters: {} }), WARM_UP_DELAY_MS);
-  return () => clearTimeout(timer);
+  shareKeys(root);
+  life.signal.addEventListener("abort", () => showEnded(root));
+  const stopWatching = watchKernel(model, el, life);
+  const timer = setTimeout(() => ask("shown", {}, true).then(details.remember), WARM_UP_DELAY_MS);
+  return () => {
+    clearTimeout(timer);
+    stopWatching();
+    removal.abort();
+    life.abort();
+  };
 }
 
 export default { render };

@@ -20,9 +20,9 @@ function drawChart({ title, note, bars }, kinds) {
   return h("div", "sw-chart", { role: "group", "aria-label": title }, caption, ...lines);
 }
 
-export function measurePane({ model, ask, tree }) {
+export function measurePane({ model, ask, tree, life }) {
   const targets = () => (model.get("group").length ? model.get("group") : [tree.device.id]);
-  const running = () => model.get("_measured").running;
+  const running = () => model.get("_measured").running && !life.signal.aborted;
   const start = button("sw-button sw-primary", {
     onclick: () => (running() ? ask("stop_measuring") : ask("measure", { ids: targets() })),
   });
@@ -38,11 +38,12 @@ export function measurePane({ model, ask, tree }) {
     start.textContent = running() ? "Stop" : `Measure ${subject}`;
     progress.hidden = !running();
     progress.value = done;
-    status.textContent = step ?? "Runs three short kernels on each device, one device at a time.";
+    status.textContent = running() ? step : "Runs three short kernels on each device, one device at a time.";
     results.replaceChildren(...charts.map((chart) => drawChart(chart, kinds)), ...failures.map(problem));
   }
 
   follow(model, ["_measured"], refresh);
+  life.signal.addEventListener("abort", refresh);
   const element = h("div", "", {}, h("div", "sw-line", {}, start, progress, status), results);
   return { element, refresh };
 }

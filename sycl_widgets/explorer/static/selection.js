@@ -1,12 +1,21 @@
 // Which rows are active, pending and ticked, and the clicks that change that.
 
 import { h, problem } from "./dom.js";
-import { follow, store } from "./requests.js";
+import { PATIENCE_MS, follow, store } from "./requests.js";
 
-export function trackSelection({ model, ask, tree }) {
-  const element = h("div", "sw-refusal");
-  // A busy kernel may not read a click until its cell ends, so it is pending here at once.
-  let unanswered = null;
+/**
+ * A busy kernel reads a click only after its queued cells, so the page keeps it meanwhile, in
+ * `selector`. Each explorer has its own copy of this module, and all of one notebook share this.
+ */
+function unreadClick(model) {
+  return ((model.widget_manager ?? model)[Symbol.for("sycl_widgets.click")] ??= new EventTarget());
+}
+
+export function trackSelection({ model, ask, tree, life, removal }) {
+  const notice = h("p", "sw-notice", { role: "status" });
+  const refusal = h("div", "sw-refusal");
+  const click = unreadClick(model);
+  let noticeTimer;
 
   function label(text) {
     return (row, bears) => {
@@ -18,35 +27,57 @@ export function trackSelection({ model, ask, tree }) {
   }
 
   function paint() {
-    tree.mark("active", [model.get("value")], label("active"));
-    tree.mark("pending", [unanswered?.id ?? model.get("_pending")], label("pending"));
+    const lives = !life.signal.aborted;
+    const pending = lives && (click.selector ?? model.get("_pending"));
+    tree.mark("active", lives ? [model.get("value")] : [], label("active"));
+    tree.mark("pending", [pending], label("pending"));
     tree.mark("ticked", model.get("group"), (row, bears) => {
       row.querySelector(".sw-tick").checked = bears;
     });
+
+    const when = click.selector ? "after the cells that are running or queued" : "when this cell ends";
+    const tell = () => (notice.textContent = pending ? `${pending} is pending: it applies ${when}.` : "");
+    clearTimeout(noticeTimer);
+    if (pending) noticeTimer = setTimeout(tell, PATIENCE_MS);
+    else tell();
   }
 
   function goToActive() {
     const item = tree.find(model.get("value"));
-    element.replaceChildren();
+    refusal.replaceChildren();
     if (!item || tree.element.contains(document.activeElement)) return;
     tree.moveTo(item, false);
     requestAnimationFrame(() => tree.scrollTo(item));
   }
 
+  function setUnread(selector, answer) {
+    Object.assign(click, { selector, answer }).dispatchEvent(new Event("change"));
+  }
+
+  /** Resolves to the reason for a refusal, if there is one. */
+  async function request(selector, shownAs = selector) {
+    refusal.replaceChildren();
+    const answer = ask("select", { selector });
+    setUnread(shownAs, answer);
+    const { error } = await answer;
+    if (click.answer === answer) setUnread(null, null);
+    return error;
+  }
+
   follow(model, ["value", "_pending", "group"], paint);
   follow(model, ["value"], goToActive);
   tree.addEventListener("draw", paint);
+  click.addEventListener("change", paint, { signal: removal });
+  life.signal.addEventListener("abort", paint);
 
   return {
-    element,
+    element: h("div", "", {}, notice, refusal),
+    request,
+    forgetRefusal: () => refusal.replaceChildren(),
     async select(id) {
-      const click = (unanswered = { id });
-      element.replaceChildren();
-      paint();
-      const { error } = await ask("select", { selector: id });
-      if (unanswered === click) unanswered = null;
-      if (error) element.replaceChildren(problem(error));
-      paint();
+      const { unusable } = tree.find(id).row;
+      const error = unusable ? `${id} cannot run kernels: ${unusable}.` : await request(id);
+      if (error && !life.signal.aborted) refusal.replaceChildren(problem(error));
     },
     tick(id) {
       const ticked = model.get("group");

@@ -1,6 +1,6 @@
 // The split pane: the ways that a device offers, a preview of the slices, and refusals.
 
-import { h, hint, problem, switcher, textBox } from "./dom.js";
+import { h, hint, problem, switcher, textBox, waitHint } from "./dom.js";
 import { deviceHeading } from "./panes.js";
 import { latestOnly } from "./requests.js";
 import { strip } from "./strip.js";
@@ -13,10 +13,12 @@ function splitForm({ ask, tree }, device, offers) {
   let offer, input;
 
   const request = () => ({ selector: device.id, way: offer.way, amount: input.value });
-  const preview = latestOnly(ask, "preview", ({ error, spans, labels, summary }) => {
+  const preview = latestOnly(ask, "preview", show, () => outcome.replaceChildren(waitHint()));
+
+  function show({ error, spans, labels, summary }) {
     submit.disabled = Boolean(error);
     outcome.replaceChildren(...(error ? [problem(error)] : [strip(spans, labels), hint(summary)]));
-  });
+  }
 
   function choose(chosen) {
     offer = chosen;
@@ -45,10 +47,13 @@ function splitForm({ ask, tree }, device, offers) {
 
 export function splitPane(context) {
   const element = h("div");
-  const load = latestOnly(context.ask, "offers", ({ error, device, offers }) => {
+  const load = latestOnly(context.ask, "offers", show, () => element.replaceChildren(waitHint()));
+
+  function show({ error, device, offers }) {
     if (error) return element.replaceChildren(problem(error));
     const body = offers.length ? splitForm(context, device, offers) : hint("It offers no splits.");
     element.replaceChildren(h("div", "sw-line", {}, deviceHeading(device)), body);
-  });
+  }
+
   return { element, refresh: () => load({ selector: context.tree.device.id }) };
 }

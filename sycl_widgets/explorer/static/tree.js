@@ -91,7 +91,8 @@ export class Tree extends EventTarget {
   }
 
   toggleFold(item) {
-    if (item.row.unopened) this.dispatchEvent(new CustomEvent("open", { detail: item.row.id }));
+    const device = item.row.type === "partition" ? item.parent : item;
+    if (item.row.unopened) this.dispatchEvent(new CustomEvent("open", { detail: device.row.id }));
     else if (!this.#folded.delete(item.key)) this.#folded.add(item.key);
     this.#applyFolds();
   }
