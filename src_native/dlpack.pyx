@@ -75,9 +75,10 @@ cdef void release_if_unused(object capsule) noexcept:
 
 
 def capsule(
-    owner, size_t address, tuple shape, tuple element, tuple device, *, bint versioned, bint copied
+    owner, size_t address, tuple shape, tuple strides, tuple element, tuple device,
+    *, bint versioned, bint copied,
 ):
-    """Memory in C order, with `owner` kept alive until the consumer lets go.
+    """Memory with `owner` kept alive until the consumer lets go. `strides` count elements.
 
     `element` is DLPack's type code and bits, and `device` its device type and number.
     """
@@ -89,10 +90,8 @@ def capsule(
     cdef Export *export = <Export *>PyMem_RawCalloc(1, sizeof(Export))
     if not export:
         raise MemoryError
-    cdef int64_t stride = 1
-    for axis in reversed(range(tensor.ndim)):
-        export.shape[axis], export.strides[axis] = shape[axis], stride
-        stride *= max(1, export.shape[axis])
+    for axis in range(tensor.ndim):
+        export.shape[axis], export.strides[axis] = shape[axis], strides[axis]
     tensor.shape, tensor.strides = export.shape, export.strides
     if versioned:
         export.managed.versioned = Versioned(1, 0, export, release, IS_COPIED * copied, tensor)

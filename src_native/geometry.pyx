@@ -12,6 +12,7 @@ cdef size_t LARGEST_EXACT_GROUP = 256
 cdef size_t TILE_WIDTH = 64
 cdef size_t MOST_TURNS = 8
 cdef size_t GROUPS_FOR_EVEN_LOAD = 128  # for each compute unit
+cdef size_t GROUPS_WITH_REDUCERS = 24
 
 
 cdef class Range:
@@ -141,22 +142,23 @@ cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fit
                 "on that axis, or make it the last one."
             )
     if padded:
-        size[0] = group[0] * groups_on_first_axis(fitted, queue)
+        size[0] = group[0] * groups_on_first_axis(fitted, queue, signature.reduces)
     return 0
 
 
 @cython.cdivision(True)
-cdef size_t groups_on_first_axis(Geometry *geometry, Queue queue) noexcept:
+cdef size_t groups_on_first_axis(Geometry *geometry, Queue queue, bint reduces) noexcept:
     """On a GPU a padded kernel strides along that axis, so fewer groups than fit there will do.
 
     Starting a group takes as long as a light kernel's work, so each takes several turns, as long
-    as enough groups are left to keep the load even.
+    as enough groups are left to keep the load even. A group that `reduces` costs more still.
     """
     cdef int axis, rank = geometry.dimensions
     cdef size_t turns, total = 1, groups = geometry.global_size[0] // geometry.local_size[0]
     for axis in range(rank):
         total *= geometry.global_size[axis] // geometry.local_size[axis]
-    turns = max(<size_t>1, min(MOST_TURNS, total // (GROUPS_FOR_EVEN_LOAD * queue.compute_units)))
+    cdef size_t enough = GROUPS_WITH_REDUCERS if reduces else GROUPS_FOR_EVEN_LOAD
+    turns = max(<size_t>1, min(MOST_TURNS, total // (enough * queue.compute_units)))
     return min((groups + turns - 1) // turns, queue.max_groups[rank - 1])
 
 

@@ -81,14 +81,13 @@ cdef class Launch:
 
     def __call__(self, *arguments, **named):
         try:
-            self.run(arguments, named)
+            self.run(active_device(), arguments, named)
         except MISTAKES as error:
             shorten(error)
             raise
 
-    cdef run(self, tuple arguments, dict named):
+    cdef run(self, device, tuple arguments, dict named):
         cdef Shortcut shortcut = self.kernel.last_shortcut
-        device = active_device()
         if shortcut is None or shortcut.plan.stream.device is not device:
             shortcut = self.kernel.last_shortcut = self.kernel.shortcuts.get(device)
         if named:
@@ -98,3 +97,8 @@ cdef class Launch:
 
     def __repr__(self):
         return f"<{self.kernel.name}[{self.sizes}]: call it with its arguments to run it>"
+
+
+def run_on(device, Launchable kernel, sizes, *arguments):
+    """`kernel[sizes](*arguments)` on that device, whichever is active."""
+    (<Launch?>kernel[sizes]).run(device, arguments, None)

@@ -37,6 +37,10 @@ cdef class DeviceArray:
     cdef public Block _block
     cdef readonly tuple shape
     cdef readonly object dtype
+    cdef readonly size_t nbytes
+    cdef readonly DeviceArray _base
+    cdef readonly size_t byte_offset
+    cdef readonly tuple view_strides
 
 
 cdef class Span:

@@ -176,14 +176,34 @@ def bytes_held(device):
 
 @cython.auto_pickle(False)
 cdef class DeviceArray:
-    """What a launch needs of `sw.Array`: a block in C order, with a shape and a dtype."""
+    """What a launch needs of `sw.Array`: a shape and a dtype, and a block or a place in one.
+
+    A view has no block, as that of its `_base` changes with each move. Its first element is
+    `byte_offset` bytes into that, and its `view_strides`, also in bytes, are None for C order.
+    """
 
 
 def wrap(cls, Block block not None, tuple shape, dtype):
     """An array of that subclass of `DeviceArray`."""
     cdef DeviceArray array = DeviceArray.__new__(cls)
-    array._block, array.shape, array.dtype = block, shape, dtype
+    array._block, array.shape, array.dtype, array.nbytes = block, shape, dtype, block.size
     return array
+
+
+def view_of(DeviceArray array not None, size_t offset, tuple shape, tuple strides, dtype):
+    """Another array of its class over the same block. The caller keeps it inside that."""
+    cdef DeviceArray view = DeviceArray.__new__(type(array))
+    cdef Py_ssize_t axis, length, nbytes = dtype.itemsize
+    cdef bint is_in_order = True
+    for axis in reversed(range(len(shape))):
+        length = shape[axis]
+        is_in_order &= strides is None or length == 1 or strides[axis] == nbytes
+        nbytes *= length
+    view._base = array if array._base is None else array._base
+    view.shape, view.dtype, view.nbytes = shape, dtype, nbytes
+    view.byte_offset = offset if nbytes else 0
+    view.view_strides = None if is_in_order or not nbytes else strides
+    return view
 
 
 @cython.final

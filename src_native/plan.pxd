@@ -3,6 +3,7 @@ from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
 from sycl_widgets._native.claims cimport Prover
+from sycl_widgets._native.partials cimport Partials
 from sycl_widgets._native.pinning cimport Pinning
 from sycl_widgets._native.queue cimport Entry, Geometry
 from sycl_widgets._native.report cimport Report
@@ -26,6 +27,8 @@ cdef struct Slot:
     int size_at  # the word with a pointer's size in bytes
     int rank  # of a view; 0 for a pointer
     bint writes
+    bint is_scalar  # whether the kernel reads this memory in place of a value
+    size_t reducer_size  # of a reducer's result; 0 for any other parameter
     size_t size  # of a value; the alignment of memory
 
 
@@ -52,7 +55,8 @@ cdef class Plan:
     cdef readonly tuple binders
     cdef vector[Slot] slots
     cdef int word_count, stop_at
-    cdef bint sharded, uses_local
+    cdef bint sharded, uses_local, has_single_numbers
+    cdef Partials partials  # None if it has no reducer
     cdef size_t local_start
     cdef readonly Entry entry
     cdef readonly object legend
@@ -68,6 +72,7 @@ cdef class Plan:
     cdef int put_value(self, Pack *pack, int position, bytes value) except -1
     cdef void put_memory(self, Pack *pack, int position, Memory *memory) noexcept
     cdef int take_general(self, tuple doubts) except -1
+    cdef bint single_numbers_fit(self, Pack *pack) noexcept
     cdef bint submit(
         self, Pack *pack, Report report, Geometry *asked, size_t first_row, size_t rows
     ) except -1

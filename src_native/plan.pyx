@@ -41,7 +41,12 @@ cdef class Plan:
         for parameter, binder, at, size_at in zip(signature.parameters, binders, starts, sizes_at):
             slot.at, slot.size_at = at, size_at
             slot.rank, slot.writes = parameter.rank, not parameter.const
-            if parameter.kind == "value":
+            slot.is_scalar = bool(parameter.read_as)
+            slot.reducer_size = binder.dtype.itemsize if parameter.reducer else 0
+            self.has_single_numbers |= slot.is_scalar or slot.reducer_size
+            if slot.is_scalar:
+                slot.form, slot.size = GLOBAL_MEMORY, 1
+            elif parameter.kind == "value":
                 slot.form, slot.size = BY_VALUE, binder.dtype.itemsize
             else:
                 slot.form = LOCAL_MEMORY if parameter.local else GLOBAL_MEMORY
@@ -55,6 +60,9 @@ cdef class Plan:
                 f"the parameters of {signature.name} take {8 * self.word_count} bytes, over the "
                 f"limit of {8 * MOST_ARGUMENT_WORDS}. Pass the large ones as arrays."
             )
+        if signature.reduces:
+            places = [at for p, at in zip(signature.parameters, starts) if p.reducer]
+            self.partials = Partials(stream, places, bool(signature.group_size))
         if on_hot is not None:
             self.pinning = Pinning(packing.pinnable_words(signature), on_hot)
 
@@ -109,6 +117,8 @@ cdef class Plan:
         cdef Report report = self.stream.report()
         while memcmp(asked, &self.asked, sizeof(Geometry)):
             fit(asked, self.signature, self.entry, self.stream.queue, &fitted)
+            if self.partials is not None:
+                self.partials.reserve(&fitted)
             memcpy(&self.asked, asked, sizeof(Geometry))
             self.fitted = fitted
             self.launches = None
@@ -138,6 +148,20 @@ cdef class Plan:
         if self.sharded and slot.rank:
             own[1 + slot.rank], own[2 + slot.rank] = memory.first_row, min(memory.rows, own[1])
 
+    cdef bint single_numbers_fit(self, Pack *pack) noexcept:
+        """Whether each reducer has one element, and no scalar can change under the kernel."""
+        cdef size_t one, other
+        cdef Slot *slot
+        for one in range(self.slots.size()):
+            if self.slots[one].reducer_size and pack.nbytes[one] != self.slots[one].reducer_size:
+                return False
+            for other in range(self.slots.size() if self.slots[one].is_scalar else 0):
+                slot = &self.slots[other]
+                is_written = slot.form == GLOBAL_MEMORY and slot.writes and not slot.reducer_size
+                if is_written and pack.owners[other] == pack.owners[one]:
+                    return False
+        return True
+
     cdef bint submit(
         self, Pack *pack, Report report, Geometry *asked, size_t first_row, size_t rows
     ) except -1:
@@ -148,11 +172,13 @@ cdef class Plan:
         cdef Pinned pinned = None
         cdef int axis
         cdef size_t local_bytes = 0
+        cdef bint is_empty = False
         if self.uses_local or self.entry.fixed_local_bytes:
             local_bytes = self.place_local(pack)
         for axis in range(asked.dimensions):
-            if not asked.global_size[axis] or not rows:
-                return True
+            is_empty |= not asked.global_size[axis] or not rows
+        if is_empty and self.partials is None:
+            return True
         words[REPORT_AT] = <size_t>report.memory
         words[self.stop_at] = report.stop_flag
         for axis in range(3):
@@ -163,15 +189,21 @@ cdef class Plan:
             pinned = self.pinning.choose(words, &self.fitted)
         if pinned is not None:
             entry, legend = pinned.entry, pinned.legend
-        elif self.prover is not None and not self.prover.proves(words, &self.fitted):
+        elif not (is_empty or self.prover is None or self.prover.proves(words, &self.fitted)):
             return False
         words[LAUNCH_AT] = report.number_for(legend, entry, self.stream.submitted + 1)
-        self.stream.queue.launch(entry, &self.fitted, words, self.word_count, local_bytes)
-        self.stream.submitted += 1
+        if self.partials is None:
+            self.stream.queue.launch(entry, &self.fitted, words, self.word_count, local_bytes)
+            self.stream.submitted += 1
+        else:
+            self.partials.launch(
+                None if is_empty else entry, self.entry, &self.fitted, words, self.word_count,
+                local_bytes,
+            )
         report.last_launch = self.stream.submitted
         note_uses(self.slots, pack, report)
         self.count_launch()
-        if pinned is None and self.pinning is not None:
+        if pinned is None and self.pinning is not None and not is_empty:
             proving = 0.0 if self.prover is None else self.prover.seconds
             self.pinning.watch(words, &self.fitted, self.stream.waited, proving)
             self.stream.watched = self.pinning

@@ -51,6 +51,8 @@ cdef class Shortcut:
             return False
         for position in range(count):
             if plan.slots[position].form == BY_VALUE:
+                if isinstance(arguments[position], DeviceArray):
+                    return False
                 self.put_value(&pack, position, arguments[position])
         cdef Report report = plan.prepare(asked, SIZE_MAX)
         for position in range(count):
@@ -60,6 +62,8 @@ cdef class Shortcut:
                     return False
                 overall = max(overall, seen)
                 plan.put_memory(&pack, position, &memory)
+        if plan.has_single_numbers and not plan.single_numbers_fit(&pack):
+            return False
         if not plan.submit(&pack, report, asked, 0, SIZE_MAX):
             return False
         if overall == ON_HOST:
@@ -91,6 +95,7 @@ cdef class Shortcut:
 
     cdef Sighting recognise(self, int position, value, Memory *memory) except *:
         cdef Slot *slot = &self.plan.slots[position]
+        cdef DeviceArray array
         cdef Block block
         cdef tuple shape
         cdef int axis
@@ -99,14 +104,19 @@ cdef class Shortcut:
                 return UNKNOWN
             memory.nbytes, shape = (<Local>value).nbytes, (<Local>value).shape
         elif isinstance(value, DeviceArray):
-            block = (<DeviceArray>value)._block
+            array = <DeviceArray>value
+            block = array._block if array._base is None else array._base._block
             if block is None or block.stream is not self.plan.stream or block.exported:
                 return UNKNOWN
-            if (<DeviceArray>value).dtype is not self.dtypes[position]:
+            if array.dtype is not self.dtypes[position] or array.view_strides is not None:
+                return UNKNOWN
+            if array.byte_offset & (slot.size - 1) or (slot.is_scalar and array.shape):
                 return UNKNOWN
             memory.owner = <PyObject *>block
-            memory.address, memory.nbytes = block.address, block.size
-            shape = (<DeviceArray>value).shape
+            memory.address, memory.nbytes = block.address + array.byte_offset, array.nbytes
+            shape = array.shape
+        elif slot.is_scalar:
+            return UNKNOWN
         elif type(value) is ndarray and self.plan.stream.queue.shares_host_memory:
             if value.dtype is not self.dtypes[position]:
                 return UNKNOWN

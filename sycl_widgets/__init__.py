@@ -23,7 +23,16 @@ from sycl_widgets.interop import dpnp_default
 
 if TYPE_CHECKING:
     from sycl_widgets import cluster
-    from sycl_widgets.arrays import Array, asarray, empty, zeros
+    from sycl_widgets.algorithms import arange, argsort, bincount, cumsum, dot, full, ones, sort
+    from sycl_widgets.arrays import (
+        Array,
+        array_namespace,
+        asarray,
+        empty,
+        empty_like,
+        zeros,
+        zeros_like,
+    )
     from sycl_widgets.explorer import Explorer
     from sycl_widgets.hardware import Device, DeviceGroup, devices, platforms
     from sycl_widgets.kernels import Kernel, Module, compile, local, nd_range, wait
@@ -48,18 +57,29 @@ __all__ = [
     "SyclError",
     "SyclWarning",
     "active_device",
+    "arange",
+    "argsort",
+    "array_namespace",
     "asarray",
+    "bincount",
     "cluster",
     "compile",
+    "cumsum",
     "devices",
+    "dot",
     "empty",
+    "empty_like",
+    "full",
     "local",
     "nd_range",
+    "ones",
     "platforms",
     "select",
+    "sort",
     "using",
     "wait",
     "zeros",
+    "zeros_like",
 ]
 
 # The first library to look for devices fixes the list of drivers, so ours must be on it by then.
@@ -80,6 +100,17 @@ _HOMES = {
     "asarray": "arrays",
     "empty": "arrays",
     "zeros": "arrays",
+    "array_namespace": "arrays",
+    "empty_like": "arrays",
+    "zeros_like": "arrays",
+    "arange": "algorithms",
+    "argsort": "algorithms",
+    "bincount": "algorithms",
+    "cumsum": "algorithms",
+    "dot": "algorithms",
+    "full": "algorithms",
+    "ones": "algorithms",
+    "sort": "algorithms",
     "Kernel": "kernels",
     "Module": "kernels",
     "compile": "kernels",
@@ -103,6 +134,8 @@ def _hand_over(name: str, home: str) -> None:
 
 
 _hand_over("scatter", "sharding")
+_hand_over("assign", "algorithms")
+_hand_over("reduce", "algorithms")
 
 
 def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""What devices and groups offer as methods, though a layer above them does the work.
+"""What groups and arrays offer as methods, though a layer above them does the work.
 
 They cannot import that layer, so the package's `__init__`, which is above all, fills these in.
 """
@@ -9,3 +9,5 @@ from collections.abc import Callable
 from typing import Any
 
 scatter: Callable[[Any, Any, int], Any]
+assign: Callable[[Any, Any], None]
+reduce: Callable[[Any, str, tuple[object, ...], dict[str, object]], Any]

@@ -4,6 +4,7 @@ import numpy as np
 
 from sycl_widgets._native.geometry import Range, _Sizes
 from sycl_widgets._native.plan import Plan
+from sycl_widgets.hardware import Device
 
 class Launchable:
     def _remember(self, plan: Plan, dtypes: dict[int, np.dtype[Any]]) -> None: ...
@@ -12,3 +13,7 @@ class Launchable:
 
 class Launch:
     def __call__(self, *arguments: object, **named: object) -> None: ...
+
+def run_on(
+    device: Device, kernel: Launchable, sizes: _Sizes | Range | None, *arguments: object
+) -> None: ...

@@ -1,4 +1,4 @@
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,10 +32,25 @@ class DeviceArray:
     def shape(self) -> tuple[int, ...]: ...
     @property
     def dtype(self) -> np.dtype[Any]: ...
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def _base(self) -> Self | None: ...
+    @property
+    def byte_offset(self) -> int: ...
+    @property
+    def view_strides(self) -> tuple[int, ...] | None: ...
 
 _Kind = TypeVar("_Kind", bound=DeviceArray)
 
 def wrap(cls: type[_Kind], block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> _Kind: ...
+def view_of(
+    array: _Kind,
+    offset: int,
+    shape: tuple[int, ...],
+    strides: tuple[int, ...] | None,
+    dtype: np.dtype[Any],
+) -> _Kind: ...
 
 class Span:
     def __init__(

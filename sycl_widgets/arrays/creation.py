@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from sycl_widgets._native.memory import Block, wrap
 from sycl_widgets.arrays.array import Array, upload
-from sycl_widgets.arrays.layout import ShapeLike, layout, refuse_masked
+from sycl_widgets.arrays.layout import ShapeLike, computes_with, layout, refuse_masked
 from sycl_widgets.backends.bridge import Foreign
 from sycl_widgets.hardware import Device
 from sycl_widgets.interop.borrowing import borrow, host_view
@@ -35,6 +36,26 @@ def zeros(
     return array
 
 
+def empty_like(
+    model: Any, dtype: DTypeLike | None = None, *, device: Device | str | None = None
+) -> Array:
+    """With the shape and the dtype of `model`, and on its device if it is a `sw.Array`."""
+    if not isinstance(getattr(model, "dtype", None), np.dtype):
+        model = borrow(model) or np.asarray(model)
+    if device is None and isinstance(model, Array):
+        device = model.device
+    return empty(model.shape, model.dtype if dtype is None else dtype, device=device)
+
+
+def zeros_like(
+    model: Any, dtype: DTypeLike | None = None, *, device: Device | str | None = None
+) -> Array:
+    """With the shape and the dtype of `model`, and on its device if it is a `sw.Array`."""
+    array = empty_like(model, dtype, device=device)
+    array.block.zero()
+    return array
+
+
 def asarray(
     data: ArrayLike, dtype: DTypeLike | None = None, *, device: Device | str | None = None
 ) -> Array:
@@ -45,6 +66,12 @@ def asarray(
     target = None if device is None else Device(device)
     if isinstance(data, Array) and (dtype is None or data.dtype == dtype):
         return data if target in (None, data.device) else data.to(target)
+    if isinstance(data, Array) and dtype is not None:
+        target = target or active_device()
+        if computes_with(target, data.dtype) and computes_with(target, np.dtype(dtype)):
+            converted = empty(data.shape, dtype, device=target)
+            converted[...] = data
+            return converted
     refuse_masked(data)
     if not isinstance(data, np.ndarray | Array):
         if foreign := borrow(data):

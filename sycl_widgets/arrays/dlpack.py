@@ -6,6 +6,7 @@ from types import FrameType
 from typing import Any
 
 from sycl_widgets.arrays import residence
+from sycl_widgets.arrays.views import steps_of
 from sycl_widgets.backends.bridge import HOST
 from sycl_widgets.hardware import Device
 
@@ -44,12 +45,13 @@ def export(
     if is_there:
         shared = residence.copy_to(array, array.device) if copy else array
         owner, exports = residence.export(shared)
-        address, copied = shared.block.address, bool(copy)
+        address, steps, copied = shared._address, steps_of(shared), bool(copy)
         if stream is not None:
             exports.streams.add(stream)
     elif wanted == HOST and copy is not False:
         owner = host = residence.download(array)
         address, copied = host.ctypes.data, True
+        steps = tuple(stride // dtype.itemsize for stride in host.strides)
     else:
         raise BufferError(
             f"this array is on {array.device.id}, so DLPack's device {wanted} can only have a copy "
@@ -57,7 +59,9 @@ def export(
         )
     element = (_TYPE_CODES[dtype.kind], 8 * dtype.itemsize)
     versioned = max_version is not None and max_version[0] >= 1
-    return capsule(owner, address, array.shape, element, place, versioned=versioned, copied=copied)
+    return capsule(
+        owner, address, array.shape, steps, element, place, versioned=versioned, copied=copied
+    )
 
 
 def is_called_by_dpnp(frame: FrameType | None) -> bool:

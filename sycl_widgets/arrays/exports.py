@@ -27,14 +27,16 @@ class Exports:
         # One entry for each reader of the bare address, who will never say when it is done.
         self.unknown_readers: set[object] = set()
         self._is_held: Callable[[object], bool] | None = None
+        self._lent: weakref.WeakValueDictionary[int, object] = weakref.WeakValueDictionary()
         self._frozen_when_lent = 0
 
-    def lend_without_lease(self, is_held: Callable[[object], bool]) -> None:
-        """To a consumer whose views can only be looked for, as `is_held(array)` does."""
+    def lend_without_lease(self, array: object, is_held: Callable[[object], bool]) -> None:
+        """It or a slice, to a consumer whose views can only be looked for, by `is_held(array)`."""
+        self._lent[id(array)] = array
         if self._is_held is None:
             self._is_held, self._frozen_when_lent = is_held, gc.get_freeze_count()
 
-    def catch_up(self, array: object, *, search: bool) -> bool:
+    def catch_up(self, *, search: bool) -> bool:
         """Wait for what the consumers have queued, and say whether they have all let go.
 
         `search` goes through all of Python's objects to find that out, which is slow.
@@ -48,9 +50,9 @@ class Exports:
             gc.collect()
             # What gc.freeze() has put away since, the search would miss.
             can_tell = self._frozen_when_lent == gc.get_freeze_count()
-            if self._is_held and can_tell and not self._is_held(array):
+            if self._is_held and can_tell and not any(map(self._is_held, self._lent.values())):
                 self._is_held = None
-        return self._is_over() and self.catch_up(array, search=False)
+        return self._is_over() and self.catch_up(search=False)
 
     def _is_over(self) -> bool:
         return not self.leases and not self.unknown_readers and self._is_held is None

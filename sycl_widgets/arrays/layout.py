@@ -11,6 +11,8 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from sycl_widgets.hardware import Device
+
 ShapeLike = SupportsIndex | Iterable[SupportsIndex]
 
 
@@ -48,6 +50,16 @@ _remembered = functools.lru_cache(maxsize=256, typed=True)(_layout)
 
 def _lengths(shape: Any) -> tuple[int, ...]:
     return tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
+
+
+def is_real(dtype: np.dtype[Any]) -> bool:
+    """Whether it is a bool, an integer or a float that devices compute with."""
+    return dtype.kind in "biuf" and dtype.itemsize <= 8
+
+
+def computes_with(device: Device, dtype: np.dtype[Any]) -> bool:
+    aspect = {"e": "fp16", "d": "fp64"}.get(dtype.char)
+    return is_real(dtype) and (aspect is None or aspect in device.aspects)
 
 
 def raw_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:

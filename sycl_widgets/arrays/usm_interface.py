@@ -14,13 +14,14 @@ from typing import Any
 
 from sycl_widgets.arrays.exports import Exports, Lease
 from sycl_widgets.arrays.residence import Resident, export
+from sycl_widgets.arrays.views import reach_of, steps_of
 from sycl_widgets.backends import dpctl_queues
 
 
 def describe(array: Resident) -> dict[str, Any]:
     lease, exports = _export(array)
     queue = SharedQueue(lease, exports)
-    data = Data((array.block.address, False))
+    data = Data((_lowest(array), False))
     data.queue = queue
     return _description(array, data, queue)
 
@@ -32,7 +33,7 @@ def view_for_dpnp(array: Resident) -> Any:
         raise AttributeError("__usm_ndarray__ is for dpnp, which has arrays of numbers only")
     lease, _ = _export(array)
     queue = dpctl_queues.to_dpctl(array.device)
-    described = _description(array, (array.block.address, False), queue)
+    described = _description(array, (_lowest(array), False), queue)
     holder = SimpleNamespace(lease=lease, __sycl_usm_array_interface__=described)
     return tensor.asarray(holder)
 
@@ -43,12 +44,16 @@ def _export(array: Resident) -> tuple[Lease, Exports]:
     return export(array)
 
 
+def _lowest(array: Resident) -> int:
+    return array.block.address + reach_of(array).start
+
+
 def _description(array: Resident, data: tuple[int, bool], queue: object) -> dict[str, Any]:
     return {
         "data": data,
         "shape": array.shape,
-        "strides": None,
-        "offset": 0,
+        "strides": array.view_strides and steps_of(array),
+        "offset": (array._address - _lowest(array)) // (array.dtype.itemsize or 1),
         "typestr": array.dtype.str,
         "version": 1,
         "syclobj": queue,
@@ -60,10 +65,9 @@ def _is_held_by_dpctl(array: Any) -> bool:
     the array. Unless the search finds a view that is made to test it, the array counts as held.
     """
     queue = dpctl_queues.to_dpctl(array.device)
-    described = _description(array, (array.block.address, False), queue)
-    bait = SimpleNamespace(
-        __sycl_usm_array_interface__=described | {"shape": (1,), "typestr": "|u1"}
-    )
+    described = _description(array, (_lowest(array), False), queue)
+    one_byte = {"shape": (1,), "strides": None, "offset": 0, "typestr": "|u1"}
+    bait = SimpleNamespace(__sycl_usm_array_interface__=described | one_byte)
     known = dpctl_queues.import_dpctl().memory.as_usm_memory(bait)
     views = [view for view in gc.get_referrers(array, bait) if dpctl_queues.is_plain_memory(view)]
     return len(views) != 1 or views[0] is not known
@@ -83,7 +87,7 @@ class SharedQueue:
 
     def _get_capsule(self) -> Any:
         capsule = dpctl_queues.to_dpctl(self._exports.device)._get_capsule()
-        self._exports.lend_without_lease(_is_held_by_dpctl)
+        self._exports.lend_without_lease(self._lease.array, _is_held_by_dpctl)
         self._is_with_dpctl = True
         self._exports.unknown_readers.discard(self._reader)
         return capsule

@@ -5,7 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Protocol
+
+from sycl_widgets.errors import SyclError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -86,6 +89,9 @@ class Bridge(Protocol):
     def borrow(self, value: Any) -> Foreign:
         """Describe another library's array, without a copy and without waiting."""
 
+    def namespace(self, device: BridgedDevice) -> ModuleType:
+        """The library that does arithmetic there, set to make its arrays on that device."""
+
     def dlpack_device(self, device: BridgedDevice) -> tuple[int, int]:
         """DLPack's name for that device's memory. `BufferError` if it has none."""
 
@@ -94,3 +100,7 @@ class Bridge(Protocol):
 
         `streams` holds each `stream` other than None that they gave to `__dlpack__`.
         """
+
+
+def not_installed(library: str, package: str, device: BridgedDevice) -> SyclError:
+    return SyclError(f"arithmetic on {device.id} needs {library}: pip install {package}")

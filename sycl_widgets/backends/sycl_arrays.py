@@ -5,13 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sycl_widgets.backends import dpctl_queues
-from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign
+from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign, not_installed
 from sycl_widgets.errors import DeviceNotFoundError
 
 IS_SYCL_MEMORY = True
@@ -77,6 +78,15 @@ def borrow(value: Any) -> Foreign:
         not is_read_only or dpctl_queues.is_plain_memory(value),
         queue,
     )
+
+
+def namespace(device: BridgedDevice) -> ModuleType:
+    """It follows the selection by itself."""
+    try:
+        import dpnp
+    except ModuleNotFoundError:
+        raise not_installed("dpnp", "dpnp", device) from None
+    return cast(ModuleType, dpnp)
 
 
 def dlpack_device(device: BridgedDevice) -> tuple[int, int]:

@@ -10,6 +10,9 @@ from sycl_widgets.compiler.signature import Parameter, Signature, size_of
 # GROUP_ROWS of them.
 REPORT_AT, LAUNCH_AT, RANGE_AT, FIRST_ROW_AT, ROWS_AT, GROUP_ROWS_AT = 0, 1, 2, 5, 6, 7
 HEADER_SIZE = 8
+# The words after a reducer's address. Work-groups leave their results from TARGET on, or at that
+# address if TARGET is 0. Unless END is 0, the launch only combines those from SOURCE to END.
+PARTIALS_TARGET, PARTIALS_SOURCE, PARTIALS_END = 1, 2, 3
 
 
 class Packing(NamedTuple):
@@ -17,6 +20,7 @@ class Packing(NamedTuple):
 
     A value takes as many words as it needs. An array takes its address, and a view its shape too,
     followed in a sharded launch by the first row and the number of rows that are there.
+    A value that is read from a 0-d array has that array's address in its place.
     """
 
     starts: tuple[int, ...]
@@ -57,6 +61,8 @@ def pinnable_words(signature: Signature) -> dict[int, int]:
     found = dict.fromkeys([*range(RANGE_AT, HEADER_SIZE), *filter(None, sizes_at)], 8)
     for parameter, start in zip(signature.parameters, starts, strict=True):
         element = parameter.element
+        if parameter.reducer or parameter.read_as:
+            continue
         if parameter.kind != "value":
             # The place of local memory is an offset, and that of any other an address.
             first = start if parameter.local else start + 1
@@ -69,4 +75,6 @@ def pinnable_words(signature: Signature) -> dict[int, int]:
 def _words_of(signature: Signature, parameter: Parameter) -> int:
     if parameter.kind == "value":
         return (size_of(parameter.element) + 7) // 8
+    if parameter.reducer:
+        return 1 + PARTIALS_END
     return 1 + parameter.rank + (2 if signature.sharded and parameter.rank else 0)

@@ -41,6 +41,8 @@ _NEEDS = [
         r"work_group_static": "sycl/ext/oneapi/work_group_static.hpp",
         r"work_group_memory": "sycl/ext/oneapi/experimental/work_group_memory.hpp",
         r"local_accessor": "sycl/accessor.hpp",
+        r"reducer": "sw/reducer_parameter.hpp",
+        r"random": "sw/random.hpp",
     }.items()
 ]
 

@@ -28,6 +28,8 @@ class Parameter:
     rank: int = 0  # of a view
     local: bool = False
     signless: bool = False  # whether its integers may as well be unsigned, as in bare SPIR-V
+    reducer: str = ""  # of a pointer that is a sw::reducer: its operation, as NumPy calls it
+    read_as: str = ""  # of a value that the kernel reads from a 0-d array: that array's element
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Signature:
     format_1: bool = False  # from a file whose kernels check their views and report by themselves
     # Such a build takes one more pointer, last, and tells it what it does (guards/watching/).
     watch: Literal["", "events", "tallies"] = ""
+
+    @property
+    def reduces(self) -> bool:
+        return any(parameter.reducer for parameter in self.parameters)
 
 
 @dataclass(frozen=True)

@@ -135,8 +135,8 @@ def read_signature(
     dimensions, padded, index_at, *described = json.loads(spelled)
     names = [name for n, (_, name) in enumerate(kernel.parameters) if n != index_at]
     parameters = tuple(
-        Parameter(name, kind, element, bool(const), rank, bool(local))
-        for name, (kind, rank, const, local, element) in zip(names, described, strict=True)
+        Parameter(name, kind, element, bool(const), rank, bool(local), reducer="".join(op))
+        for name, (kind, rank, const, local, element, *op) in zip(names, described, strict=True)
     )
     for position, parameter in enumerate(parameters, 1):
         if '"pointer"' in json.dumps(parameter.element):

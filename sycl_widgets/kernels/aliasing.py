@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sycl_widgets.arrays.views import footprint
 from sycl_widgets.kernels.operands import HostOperand, Operand
 
 Group = dict[int, Operand[Any]]  # by position
@@ -58,7 +58,7 @@ def _placing(operand: Operand[Any]) -> tuple[object, ...]:
 def _conflict(one: Operand[Any], other: Operand[Any]) -> bool:
     if not (one.binder.writes or other.binder.writes):
         return False
-    if one.buffer is not other.buffer and not (one.is_shared and other.is_shared):
+    if one.whole is not other.whole and not (one.is_shared and other.is_shared):
         return False
     try:
         # NumPy's stubs leave out the limits on work that its documentation offers.
@@ -71,11 +71,4 @@ def _footprint(operand: Operand[Any]) -> NDArray[Any]:
     """An array at its addresses, never to be read. Host and devices share one address space."""
     if type(operand) is HostOperand:
         return operand.buffer
-    described = {
-        "version": 3,
-        "data": (operand.address or 1, True),  # NumPy takes no null address
-        "shape": operand.shape,
-        "strides": operand.strides,
-        "typestr": f"V{operand.dtype.itemsize}",
-    }
-    return np.asarray(SimpleNamespace(__array_interface__=described))
+    return footprint(operand.address, operand.shape, operand.strides, operand.dtype)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sycl_widgets.arrays import Array
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.kernels import elements, matching, values
 from sycl_widgets.kernels.elements import BFLOAT16
@@ -33,6 +34,8 @@ class Binder:
         """The bytes of a parameter that is passed by value."""
         dtype = self.dtype
         assert dtype is not None
+        if isinstance(value, Array) and not value.shape:
+            value = value.numpy()  # one that no kernel can fetch: see scalars.py
         if dtype.kind == "V":
             return self._pack_compound(value, dtype)
         if isinstance(value, np.ndarray) and value.ndim == 0:

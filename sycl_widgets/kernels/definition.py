@@ -13,6 +13,7 @@ from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.compiler.source import Variant
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.program import Program
+from sycl_widgets.kernels.scalars import scalars_among
 from sycl_widgets.wording import counted
 
 
@@ -43,13 +44,13 @@ class Definition:
     def plan(
         self, device: Device, sizes: object, arguments: Sequence[Any], *, sharded: bool = False
     ) -> Plan:
-        """The build for that device and range, and for the arguments that are in local memory."""
+        """The build for that device and range, and for arguments in local memory or 0-d arrays."""
         name, local = self.signature.name, self._made_local(arguments)
         is_variant = self.signature.packed and (local or sharded or self.is_instance)
         variant = Variant(name, local, sharded) if is_variant else None
-        return self.program.plan(
-            device, name, variant, wide=self.signature.narrow and exceeds_int(sizes)
-        )
+        wide = self.signature.narrow and exceeds_int(sizes)
+        scalars = scalars_among(arguments, self.signature, device)
+        return self.program.plan(device, name, variant, wide=wide, scalars=scalars)
 
     def _made_local(self, arguments: Sequence[Any]) -> tuple[int, ...]:
         if not self.signature.packed or Local not in map(type, arguments):
@@ -58,5 +59,5 @@ class Definition:
             position
             for position, parameter in enumerate(self.signature.parameters)
             if type(arguments[position]) is Local
-            if parameter.kind != "value" and not parameter.local
+            if parameter.kind != "value" and not parameter.local and not parameter.reducer
         )

@@ -5,6 +5,7 @@ Plain, sharded and checking launches all start from this, and src_native/shortcu
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -41,8 +42,16 @@ class Description:
         self.dtypes: dict[int, np.dtype[Any]] = {}  # those that fit with no change of shape
         for position, (binder, value) in enumerate(zip(binders, arguments, strict=True)):
             parameter = binder.parameter
-            if parameter.kind == "value":
+            if parameter.read_as:
+                scalar = value.copy() if _may_change(value, binders, arguments) else value
+                self.operands[position] = _device_operand(binder, scalar, ())
+                self.dtypes[position] = value.dtype
+            elif parameter.kind == "value":
                 self.settled[position] = binder.pack(value)
+            elif parameter.reducer:
+                self.operands[position] = operand = _reducer(binder, value)
+                if operand.dtype.isnative:
+                    self.dtypes[position] = operand.dtype
             elif parameter.local or type(value) is Local:
                 self.settled[position] = span = _local(binder, value)
                 if span.shape == value.shape:
@@ -74,11 +83,35 @@ def _local(binder: Binder, value: object) -> Span:
     return Span(None, 0, value.nbytes, binder.shape_of(value.dtype, value.shape))
 
 
+def _may_change(scalar: Array, binders: Sequence[Binder], arguments: Sequence[Any]) -> bool:
+    """Whether the kernel could write to it while other work-items have yet to read it."""
+    return scalar.block.exported or any(
+        isinstance(other, Array) and other.whole is scalar.whole
+        for binder, other in zip(binders, arguments, strict=True)
+        if binder.writes and not binder.parameter.reducer
+    )
+
+
+def _reducer(binder: Binder, value: Any) -> Operand[Any]:
+    is_array = hasattr(value, "shape") and not isinstance(value, Local | Distributed | np.generic)
+    if not is_array or math.prod(value.shape) != 1:
+        raise TypeError(
+            f"{binder.label} is a reducer, so it takes an array of one element for its result, "
+            f"not {in_words(value)}. Make one with sw.empty((), np.{binder.dtype})."
+        )
+    return _operand(binder, value)
+
+
+def _device_operand(binder: Binder, array: Array, extents: tuple[int, ...]) -> DeviceOperand:
+    return DeviceOperand(
+        binder, array, array.dtype, array.shape, extents, array.view_strides, array.byte_offset
+    )
+
+
 def _operand(binder: Binder, value: Any) -> Operand[Any]:
     if not isinstance(value, np.ndarray):
         if isinstance(value, Array):
-            extents = binder.shape_of(value.dtype, value.shape)
-            return DeviceOperand(binder, value, value.dtype, value.shape, extents)
+            return _device_operand(binder, value, binder.shape_of(value.dtype, value.shape))
         if isinstance(value, Distributed):
             extents = binder.shape_of(value.dtype, value.shape)
             return DistributedOperand(binder, value, value.dtype, value.shape, extents)

@@ -59,6 +59,11 @@ class Operand(ABC, Generic[Buffer]):
         return self.strides is None and self.dtype.isnative and is_aligned
 
     @property
+    def whole(self) -> object:
+        """What it is a part of. Unless both are shared, only parts of one whole can overlap."""
+        return self.buffer
+
+    @property
     def is_shared(self) -> bool:
         """Whether other libraries can see it, and so may have made other views of it."""
         return True
@@ -129,6 +134,13 @@ class DeviceOperand(Operand[Array]):
     def is_shared(self) -> bool:
         return self.buffer.block.exported
 
+    @property
+    def whole(self) -> object:
+        return self.buffer.whole
+
+    def needs_copy_for(self, device: Device) -> bool:
+        return not self.is_plain
+
     def wait(self) -> None:
         await_consumers(self.buffer)
 
@@ -137,8 +149,8 @@ class DeviceOperand(Operand[Array]):
 
     def for_reading(self, device: Device) -> Span:
         block = self.buffer.block
-        if block.stream.device is not device or block.exported:
-            block = self.buffer.to(device).block
+        if block.stream.device is not device or block.exported or not self.is_plain:
+            return self.span_in(self.buffer.to(device).block, 0)
         return self.span_in(block, self.offset)
 
     def to_host(self) -> NDArray[Any]:
@@ -204,6 +216,10 @@ class Distributed:
         raise NotImplementedError
 
     def gather(self) -> NDArray[Any]:
+        raise NotImplementedError
+
+    def parts(self) -> dict[range, Array]:
+        """Its rows as each device has them, to be read only."""
         raise NotImplementedError
 
     def __launch__(self, kernel: Definition, sizes: object, arguments: tuple[Any, ...]) -> None:

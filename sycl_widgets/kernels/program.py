@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from sycl_widgets.errors import DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.binding import binders_of
 from sycl_widgets.kernels.hot import PinnedBuilder
+from sycl_widgets.kernels.scalars import Scalars, fetching
 from sycl_widgets.reports.legend import Legend
 from sycl_widgets.selection import active_device
 
@@ -33,22 +35,21 @@ class _Loaded(NamedTuple):
 
 
 class Program:
-    def __init__(self, source: Source, *, force: bool = False) -> None:
+    def __init__(self, source: Source, *, force: bool = False, pins: bool = True) -> None:
+        """Without `pins`, its kernels keep their first builds however hot they get."""
         self.source = source
-        self._force = force
+        self._force, self._pins = force, pins
         self._builds: dict[tuple[Variant | None, bool], Build] = {}
-        self._loaded: dict[tuple[Device, bytes], dict[str, _Loaded]] = {}
-        self._plans: dict[tuple[Device, str, Variant | None, bool], Plan] = {}
+        self._loaded: dict[tuple[Device, bytes, str, Scalars], dict[str, _Loaded]] = {}
+        self._plans: dict[tuple[Device, str, Variant | None, bool, Scalars], Plan] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Program, (self.source,)
 
-    def build_now(self, variant: Variant | None = None) -> Build:
-        """Build all the way for the active device, so that errors come now and not at a launch."""
-        try:
-            device = active_device()
-        except DeviceNotFoundError:
-            device = None
+    def build_now(self, variant: Variant | None = None, device: Device | None = None) -> Build:
+        """Build all the way for that or the active device, so that no error waits for a launch."""
+        with suppress(DeviceNotFoundError):
+            device = device or active_device()
         if device is None or device.unusable_reason:
             return self._build(variant, None)
         built = self._build(variant, device)
@@ -57,11 +58,19 @@ class Program:
                 machine_code(image, device, self.source.checked, force=self._force)
         return built
 
-    def plan(self, device: Device, name: str, variant: Variant | None, *, wide: bool) -> Plan:
+    def plan(
+        self,
+        device: Device,
+        name: str,
+        variant: Variant | None,
+        *,
+        wide: bool,
+        scalars: Scalars = (),
+    ) -> Plan:
         """`wide` is for a range that does not fit an int."""
-        key = (device, name, variant, wide)
+        key = (device, name, variant, wide, scalars)
         if key not in self._plans:
-            self._plans[key] = self._make_plan(device, name, variant, wide)
+            self._plans[key] = self._make_plan(*key)
         return self._plans[key]
 
     def _build(self, variant: Variant | None, device: Device | None, wide: bool = False) -> Build:
@@ -73,19 +82,24 @@ class Program:
             self._builds[variant, wide] = built
         return self._builds[variant, wide]
 
-    def _make_plan(self, device: Device, name: str, variant: Variant | None, wide: bool) -> Plan:
+    def _make_plan(
+        self, device: Device, name: str, variant: Variant | None, wide: bool, scalars: Scalars
+    ) -> Plan:
         stream = stream_of(device)
         stream.require_ready()
         images = self._build(variant, device, wide).images
         image, signature = next((i, k) for i in images for k in i.kernels if k.name == name)
         if signature.sharded and b"sw_unshardable_pointer" in image.code:
             raise KernelError(
-                f"{name} cannot take sharded arrays: it calls data(), and their rows are not "
-                "behind one pointer. Index the view instead."
+                f"{name} cannot take sharded arrays: it calls data(), begin() or end(), and their "
+                "rows are not behind one pointer. Index the view instead."
             )
         if lack := _lacking(device, image, signature):
             raise KernelError(f"{name} cannot run on {device.id} ({device.name}): it needs {lack}.")
-        key = (device, image.code)
+        if scalars:
+            image = fetching(image, signature, scalars)
+            (signature,) = image.kernels
+        key = (device, image.code, image.kernels[0].name, scalars)
         if key not in self._loaded:
             if stream.drain(0):
                 stream.finish_own()  # lets go of replaced kernels, which take half a MiB each
@@ -107,7 +121,7 @@ class Program:
 
         builder = PinnedBuilder(alone, stream, checked, first.entry, most_private_bytes)
         # Each build would have the source's global variables to itself.
-        on_hot = None if first.has_state or signature.watch else builder.start
+        on_hot = None if first.has_state or signature.watch or not self._pins else builder.start
         return Plan(stream, signature, binders_of(signature), general, on_hot)
 
 

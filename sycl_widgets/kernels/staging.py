@@ -1,4 +1,4 @@
-"""Copies the host arrays that a kernel cannot use in place, and brings back what it writes."""
+"""Copies the arrays that a kernel cannot use in place, and brings back what it writes."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ import numpy as np
 
 from sycl_widgets._native.memory import Block, Span
 from sycl_widgets.arrays.layout import raw_bytes
+from sycl_widgets.arrays.residence import bring_to, moving
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.aliasing import Group, aliased, lost_write, offsets_in_a_copy
-from sycl_widgets.kernels.operands import ALIGNMENT, HostOperand, Operand, plain_copy
+from sycl_widgets.kernels.operands import ALIGNMENT, DeviceOperand, Operand, plain_copy
 
 
 class Staging:
@@ -36,8 +37,11 @@ class Staging:
     def _copy_group(self, group: Group, copied: Operand[Any]) -> None:
         offsets = offsets_in_a_copy(group)
         for operand in group.values():
-            if type(operand) is not HostOperand:
-                raise lost_write(copied, operand, "is a host array that cannot be used in place")
+            if type(operand) is not type(copied):
+                raise lost_write(copied, operand, "cannot be used in place")
+        if type(copied) is DeviceOperand:
+            self._copy_on_device(group, copied)
+            return
         written = [operand.buffer for operand in group.values() if operand.binder.writes]
         if all(operand.is_plain for operand in group.values()):
             self._upload(group, offsets, {n: operand.buffer for n, operand in group.items()})
@@ -51,6 +55,16 @@ class Staging:
             self._upload(group, offsets, dict.fromkeys(group, plain))
         if written:
             self._steps.append(partial(np.copyto, written[0], plain))
+
+    def _copy_on_device(self, group: Group, copied: DeviceOperand) -> None:
+        """A slice with gaps, or a misaligned one. The others in its group are the same view."""
+        with moving:
+            bring_to(copied.buffer, self._device)
+            plain = copied.buffer.copy()
+        for position, operand in group.items():
+            self.spans[position] = operand.span_in(plain.block, 0)
+        if any(operand.binder.writes for operand in group.values()):
+            self._steps.append(partial(copied.buffer.__setitem__, ..., plain))
 
     def _upload(self, group: Group, offsets: dict[int, int], arrays: dict[int, Any]) -> None:
         lead = 0  # keeps each of several as aligned as it is on the host

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from sycl_widgets.arrays import Array
 from sycl_widgets.arrays.layout import refuse_masked
+from sycl_widgets.arrays.operators import Operators
 from sycl_widgets.errors import DeviceNotFoundError
 from sycl_widgets.hardware import DeviceGroup
 from sycl_widgets.interop.borrowing import borrow
@@ -18,7 +19,7 @@ from sycl_widgets.sharding import drawing, launching
 from sycl_widgets.sharding.shards import Shards
 
 
-class ShardedArray(Shards):
+class ShardedArray(Shards, Operators):
     """An array cut along its first axis into a segment for each device. Made by `group.scatter`.
 
     A kernel that is given one runs on all those devices at once, whichever device is active.

@@ -17,6 +17,7 @@ from sycl_widgets.kernels.waiting import finish_own, wait_for
 from sycl_widgets.sharding import refusals
 from sycl_widgets.sharding.rows import share_range
 from sycl_widgets.sharding.shards import Shards
+from sycl_widgets.sharding.totals import Total
 
 
 def launch(kernel: Definition, sizes: object, arguments: tuple[Any, ...], first: Shards) -> None:
@@ -30,18 +31,24 @@ def launch(kernel: Definition, sizes: object, arguments: tuple[Any, ...], first:
     description = Description(next(iter(plans.values())).binders, arguments)
     sharded: dict[int, Operand[Any]] = {}
     whole: dict[int, Operand[Any]] = {}
+    totals: dict[int, Total] = {}
     for position, operand in description.operands.items():
-        (sharded if type(operand) is DistributedOperand else whole)[position] = operand
+        if operand.binder.parameter.reducer:
+            totals[position] = Total(operand)
+        else:
+            (sharded if type(operand) is DistributedOperand else whole)[position] = operand
     refusals.check_operands(list(sharded.values()), list(whole.values()))
     for operand in whole.values():
         operand.wait()
     spans = {device: {n: each.for_reading(device) for n, each in whole.items()} for device in plans}
     is_watched = any(type(each) is not DeviceOperand for each in whole.values())
 
-    launches = []
+    launches: list[Callable[[], None]] = []
     for rank, rows in enumerate(share_range(global_size[0], [s.rows for s in segments])):
-        if rows:
+        # Even over no rows, a launch gives a reducer its identity.
+        if rows or (totals and not launches and segments[rank].device in plans):
             device = segments[rank].device
+            spans[device] |= {n: total.part_on(device) for n, total in totals.items()}
             for n, each in sharded.items():
                 segment = each.buffer.segments[rank]
                 spans[device][n] = segment._span(each.extents, writable=each.binder.writes)
@@ -61,6 +68,8 @@ def launch(kernel: Definition, sizes: object, arguments: tuple[Any, ...], first:
     elif len(streams) > 1:
         for stream in streams:
             stream.queue.start_waiting()
+    for total in totals.values():
+        total.combine()
 
 
 def _prepare(plans: Sequence[Plan], sharded: Mapping[int, Operand[Shards]]) -> None:

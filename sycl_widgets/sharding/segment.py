@@ -6,10 +6,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from sycl_widgets._native.memory import Block, Span
+from sycl_widgets._native.memory import Block, Span, view_of, wrap
 from sycl_widgets._native.stream import Stream
+from sycl_widgets.arrays import Array
 from sycl_widgets.arrays.layout import raw_bytes
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.waiting import wait_for
@@ -60,6 +62,10 @@ class Segment:
         rows = self._rows if writable else self._stored
         address = self._block.address + self._offset(rows.start)
         return Span(self._block, address, len(rows) * self._row_bytes, shape, rows.start, len(rows))
+
+    def _own_rows(self, dtype: np.dtype[Any]) -> Array:
+        stored = wrap(Array, self._block, (len(self._stored), *self._row_shape), dtype)
+        return view_of(stored, self._offset(self._rows.start), self.shape, None, dtype)
 
     def _read(self, first_row: int, into: NDArray[Any]) -> None:
         self._block.read(raw_bytes(into), self._offset(first_row))

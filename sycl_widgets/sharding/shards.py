@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sycl_widgets._native.stream import Stream
+from sycl_widgets.arrays import Array
 from sycl_widgets.arrays.layout import layout
 from sycl_widgets.hardware import DeviceGroup
 from sycl_widgets.kernels.operands import Distributed
@@ -87,6 +88,10 @@ class Shards(Distributed):
 
     def __len__(self) -> int:
         return self._shape[0]
+
+    def parts(self) -> dict[range, Array]:
+        segments = [segment for segment in self._segments if segment.rows] or self._segments[:1]
+        return {segment.rows: segment._own_rows(self._dtype) for segment in segments}
 
     def gather(self, *, wait: bool = True) -> NDArray[Any]:
         """A copy on the host. It waits for queued kernels, and raises what went wrong in them.

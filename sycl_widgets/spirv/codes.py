@@ -69,6 +69,7 @@ class Op(IntEnum):
     COMPOSITE_INSERT = 82
     COPY_OBJECT = 83
     IMAGE_WRITE = 99
+    CONVERT_S_TO_F = 111
     CONVERT_U_TO_F = 112
     U_CONVERT = 113
     S_CONVERT = 114
@@ -80,6 +81,7 @@ class Op(IntEnum):
     GENERIC_CAST_TO_PTR_EXPLICIT = 123
     BITCAST = 124
     I_ADD = 128
+    F_ADD = 129
     I_SUB = 130
     I_MUL = 132
     F_MUL = 133
@@ -90,6 +92,7 @@ class Op(IntEnum):
     S_MOD = 139
     VECTOR_TIMES_SCALAR = 142
     ANY = 154
+    IS_NAN = 156
     LOGICAL_NOT_EQUAL = 165
     LOGICAL_OR = 166
     LOGICAL_AND = 167
@@ -135,7 +138,10 @@ class Op(IntEnum):
     GROUP_ALL = 261
     GROUP_ANY = 262
     GROUP_BROADCAST = 263
+    GROUP_I_ADD = 264
+    GROUP_F_ADD = 265
     GROUP_U_MIN = 267
+    GROUP_S_MIN = 268
     GROUP_U_MAX = 270
     GROUP_S_MAX = 271
     NO_LINE = 317
@@ -162,6 +168,11 @@ class Op(IntEnum):
     BARRIER_ARRIVE = 6142
     BARRIER_WAIT = 6143
     SUB_GROUP_BLOCK_PREFETCH = 6221
+    GROUP_I_MUL = 6401
+    GROUP_F_MUL = 6402
+    GROUP_AND = 6403
+    GROUP_OR = 6404
+    GROUP_XOR = 6405
 
 
 class Storage(IntEnum):
@@ -234,6 +245,7 @@ class Capability(IntEnum):
     INT64 = 11
     INT64_ATOMICS = 12
     GROUPS = 18
+    INT16 = 22
     GENERIC_POINTER = 38
     INT8 = 39
     FUNCTION_POINTERS = 5603
@@ -241,6 +253,7 @@ class Capability(IntEnum):
     EXPECT_ASSUME = 5629
     LOOP_CONTROLS = 5886
     ATOMIC_FLOAT64_ADD = 6034
+    MORE_GROUP_FOLDS = 6400
 
 
 # These say something about their first operand.

@@ -90,7 +90,6 @@ def test_memory_outlives_the_kernels_that_use_it():
         (lambda: sw.asarray(["text"]), TypeError, "holds numbers"),
         (lambda: sw.asarray([None]), TypeError, "holds numbers"),
         (lambda: sw.Array([1]), TypeError, "sw.asarray"),
-        (lambda: sw.zeros(2)[0], TypeError, r"array.numpy\(\)"),
         (lambda: np.asarray(sw.zeros(2), copy=False), ValueError, "only as a copy"),
     ],
 )

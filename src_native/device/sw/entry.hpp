@@ -70,7 +70,7 @@ struct entry<Function, Locals, Index, IndexAt, std::index_sequence<I...>, Types.
 
   template <size_t At> static SW_INLINE auto argument(const pack &p) {
     constexpr int start = offset(At);
-    return at<At>::get({p.words + start, At});
+    return at<At>::get(origin_at<At>{{p.words + start, At}});
   }
 
   template <size_t... Before, size_t... After, class... Own>

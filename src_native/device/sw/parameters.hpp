@@ -18,6 +18,8 @@ struct origin {
   }
 };
 
+template <word Position> struct origin_at : origin {};
+
 template <class T> constexpr void describe(text &out, const char *kind, word rank, bool local) {
   out << "[\"" << kind << "\"," << rank << "," << word(std::is_const_v<T>) << "," << word(local);
   describe_type<T>(out << ",");

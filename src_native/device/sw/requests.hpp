@@ -29,6 +29,9 @@ template <class... Values> SW_REQUEST(nomerge) int sw_print(Values... values) no
 
 SW_REQUEST(nomerge) void sw_fail_assertion(const char *condition) noexcept;
 
+// What a work-item has for the reducer at that position. It is called once, as the work-item ends.
+template <class T> SW_REQUEST(nomerge) void sw_contribute(word position, T value) noexcept;
+
 // Its name in a build shows that this very kernel, and not just another in the same source, asks
 // for the one pointer that a sharded array does not have.
 SW_REQUEST(nomerge) void sw_unshardable_pointer() noexcept;

@@ -6,8 +6,8 @@
 
 #define SW_SHARED_STATE                                                                          \
   __attribute__((unavailable(                                                                    \
-      "it has one state for all work-items, so neighbours get the same numbers. Pass an array " \
-      "from numpy.random, or give each work-item a generator seeded with its index")))
+      "it has one state for all work-items, so neighbours get the same numbers. Give each "     \
+      "its own stream with sw::random r(seed, i), or pass an array from numpy.random")))
 
 extern "C" {
 SW_SHARED_STATE int rand() noexcept;

@@ -71,6 +71,10 @@ public:
     return state.data;
   }
 
+  // All its elements, in C order.
+  SW_INLINE T *begin() const { return data(); }
+  SW_INLINE T *end() const { return data() + size(); }
+
   // Its type is deduced so that an error in it is reported with the line that calls it.
   template <class... Index> SW_INLINE decltype(auto) operator()(Index... index) const {
     static_assert(sizeof...(Index) == N, "give a sw::view one index for each of its dimensions");

@@ -19,6 +19,9 @@ template <int = 1> struct id {};
 template <int = 1, bool = true> struct item {};
 template <int = 1> struct nd_item {};
 template <class, int = 1> struct local_accessor {};
+template <class = void> struct plus {};
+template <class = void> struct minimum {};
+template <class = void> struct maximum {};
 
 namespace ext::oneapi::experimental {
 template <class...> struct property_value {};
@@ -38,6 +41,7 @@ constexpr property_value<sub_group_size_key, std::integral_constant<unsigned, N>
 
 namespace sw {
 template <class, int = 1> struct view {};
+template <class, class = void> struct reducer {};
 namespace detail {
 template <class T> T plain(T);
 }

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign
+from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign, not_installed
 from sycl_widgets.backends.cuda.toolkit import INSTALL
 from sycl_widgets.errors import DeviceNotFoundError
 
@@ -128,6 +129,15 @@ def _describe_dlpack(value: Any) -> tuple[dict[str, Any], object]:
         "typestr": view.dtype.str,
     }
     return described, view
+
+
+def namespace(device: BridgedDevice) -> ModuleType:
+    try:
+        import cupy
+    except ModuleNotFoundError:
+        raise not_installed("CuPy", "cupy-cuda12x, or cupy-cuda13x", device) from None
+    cupy.cuda.Device(_ordinal(device)).use()
+    return cast(ModuleType, cupy)
 
 
 def dlpack_device(device: BridgedDevice) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from sycl_widgets.spirv.codes import Attribute, Decoration, Mode, Op, Storage
 
 # Functions that nothing defines. Calling one asks something of the guards (device/sw/requests.hpp).
 _REQUEST = re.compile(
-    r"sw_(element|local_argument|print|fail_assertion|unshardable_pointer)"
+    r"sw_(element|local_argument|print|fail_assertion|unshardable_pointer|contribute)"
     r"|__sycl_(allocateLocalMemory)|__ubsan_handle_(divrem|out_of_bounds)"
 )
 _FOUR_INTS = 4 << 16 | 2

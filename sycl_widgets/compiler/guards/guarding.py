@@ -14,8 +14,10 @@ from sycl_widgets.compiler.guards.folding import fold_constants
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
+from sycl_widgets.compiler.guards.reducers import combine_reducers
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.guards.rounding import settle_rounding
+from sycl_widgets.compiler.guards.scalars import read_scalars
 from sycl_widgets.compiler.guards.subscripts import needed_checks
 from sycl_widgets.compiler.guards.watching import watch_for
 from sycl_widgets.compiler.packing import Pins
@@ -48,6 +50,7 @@ def guard(
         draft = Draft(writer, inliner.flatten(functions[signature.entry]), signature, target, pins)
         if is_scalar:
             draft.forgo_vectoriser()
+        read_scalars(draft)
         regions = take_pack(draft)
         faults = Faults(draft, regions)
         if pins.are_set:
@@ -57,6 +60,8 @@ def guard(
         claims.append(claimed)
         if places.is_strided(draft):
             places.stride(draft, last)
+        if signature.reduces:
+            combine_reducers(draft)
         draft.finish()
         legends.append(faults.legend()._replace(watched=draft.watched))
     kernels = [functions[signature.entry] for signature in image.kernels]

@@ -19,7 +19,7 @@ from sycl_widgets.spirv.codes import Op
 
 _MARK = "sycl_widgets:"
 # Goes up when Signature changes, or the pack, or device/sw/requests.hpp. Each older one must load.
-_FORMAT = 2
+_FORMAT = 3
 _PIECE = 200_000  # an instruction holds at most 256 KiB
 
 

@@ -24,6 +24,7 @@ _EXTENSIONS = {
     Capability.EXPECT_ASSUME: "SPV_KHR_expect_assume",
     Capability.FUNCTION_POINTERS: "SPV_INTEL_function_pointers",
     Capability.LOOP_CONTROLS: "SPV_INTEL_unstructured_loop_controls",
+    Capability.MORE_GROUP_FOLDS: "SPV_KHR_uniform_group_instructions",
 }
 _BUILT_IN_NAMES = {
     BuiltIn.GROUP_COUNT: "NumWorkgroups",
@@ -90,6 +91,17 @@ class Writer:
 
     def pointer(self, storage: int, pointee: int) -> int:
         return self.type(Op.TYPE_POINTER, storage, pointee)
+
+    def number_type(self, element: str) -> int:
+        """From a NumPy code such as "f4"."""
+        bits = 8 * int(element[1:])
+        if element[0] != "f":
+            if bits == 16:
+                self.require(Capability.INT16)
+            return self.type(Op.TYPE_INT, bits, 0)
+        if bits == 64:
+            self.require(Capability.FLOAT64)
+        return self.type(Op.TYPE_FLOAT, bits)
 
     def constant(self, integer_type: int, value: int) -> int:
         bits = self.declared[integer_type].operands[1]

@@ -1,0 +1,25 @@
+// OPERATION over x, or with PRODUCTS over x times y.
+
+using reducer = sw::reducer<RESULT, sycl::OPERATION<>>;
+using number = reducer::number;
+
+SW_INLINE number term(const ELEMENT *x, const ELEMENT *y, size_t j) {
+  if constexpr (!PRODUCTS) return x[j];
+  else if constexpr (std::is_integral_v<number>) return size_t(x[j]) * size_t(y[j]);
+  else return number(x[j]) * number(y[j]);
+}
+
+// Work-items lie side by side in each of ROWS rows, so that neighbours read neighbours.
+SYCL_KERNEL void reduce(sycl::item<1> i, const ELEMENT *x, const ELEMENT *y, size_t n,
+                        reducer result) {
+  number terms[ROWS];
+#pragma unroll
+  for (size_t row = 0; row < ROWS; ++row) {
+    const size_t j = row * i.get_range(0) + i[0];
+    terms[row] = j < n ? term(x, y, j) : reducer::identity();
+  }
+  // In pairs, which rounds less than one after the other.
+#pragma unroll
+  for (int row = ROWS - 1; row > 0; --row) reducer(terms[row & (row - 1)]).combine(terms[row]);
+  result.combine(terms[0]);
+}
