@@ -7,6 +7,7 @@ import pytest
 from sycl_widgets.compiler import build, jobs
 from sycl_widgets.compiler.intel import sycl_front_end
 from sycl_widgets.compiler.source import make_source
+from sycl_widgets.compiler.worker import Worker
 from sycl_widgets.errors import CompileError
 
 # Templates of ours and of the library stand between the entry point and each fault.
@@ -71,6 +72,15 @@ def test_the_same_errors(head, said):
 
 def test_the_same_code():
     plain, precompiled = compiled(f"{LESS % 'n < b.n'}\n{KERNEL}")
+    assert plain == precompiled
+    assert [kernel.name for image in plain[1] for kernel in image.kernels] == ["k"]
+
+
+def test_the_c_library_comes_back_when_called():
+    text = 'extern "C" float cbrtf(float); SYCL_KERNEL void k(float *x) { *x = cbrtf(*x); }'
+    worker = Worker()  # one in which nothing has called it yet
+    plain, precompiled = build._call(worker, without_and_with, make_source(text))
+    worker.stop()
     assert plain == precompiled
     assert [kernel.name for image in plain[1] for kernel in image.kernels] == ["k"]
 

@@ -15,6 +15,7 @@ from sycl_widgets.errors import SyclError
 
 INSTALL = "Run `pip install 'sycl_widgets[cuda]'`"
 LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
+_FEW_PAGE_FAULTS = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216"}
 _ENTRY = re.compile(rb"\.entry (\S+)\([^)]*\)")
 
 
@@ -76,6 +77,7 @@ def _ptxas(architecture: str) -> Iterator[Callable[[bytes], tuple[bytes, bytes |
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.PIPE,
+            env={**_FEW_PAGE_FAULTS, **os.environ},
         ) as process,
     ):
         yield finish

@@ -121,7 +121,8 @@ def run(prelude: str, body: str, files: Mapping[str, str | None], options: Seque
     mark, inputs = _precompiled.get(key, ("", None))
     if inputs and inputs.hold(dict(files)):
         text = mark + prelude + _ASPECTS_AGAIN + body
-        done = _run(text, files, [*options, *_PRECOMPILE])
+        with _route().without_c_library():
+            done = _run(text, files, [*options, *_PRECOMPILE])
         return done._replace(inputs=inputs | done.inputs)
     done = _run(prelude + body, files, options)
     if not mark or (inputs and not inputs.hold({})):
