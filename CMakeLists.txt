@@ -51,4 +51,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 install(DIRECTORY "${native}/device/" DESTINATION sycl_widgets/_native/device)
+# What sw.get_include() holds: the types of kernel cells, over a sw/requests.hpp that has no guards.
+install(DIRECTORY "${native}/include/" DESTINATION sycl_widgets/_native/include)
+install(FILES "${native}/device/sw/view.hpp" DESTINATION sycl_widgets/_native/include/sw)
 install(DIRECTORY "${native}/intel/device/" DESTINATION sycl_widgets/_native/device/sw/intel)

@@ -50,6 +50,10 @@ cdef class Launchable:
             shortcut.dtypes[position] = dtype
         self.last_shortcut = shortcut
 
+    def _forget(self):
+        """Have the next launch described anew."""
+        self.shortcuts, self.last_shortcut = {}, None
+
     def __getitem__(self, sizes):
         cdef Launch launch = Launch.__new__(Launch)
         try:

@@ -14,6 +14,7 @@ from sycl_widgets.errors import (
     DeviceNotFoundError,
     KernelError,
     PartitionError,
+    ProgramError,
     RaceError,
     SelectorError,
     SyclError,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from sycl_widgets.explorer import Explorer
     from sycl_widgets.hardware import Device, DeviceGroup, devices, platforms
     from sycl_widgets.kernels import Kernel, Module, compile, local, nd_range, wait
+    from sycl_widgets.programs import get_include, run
     from sycl_widgets.selection import active_device, select, using
     from sycl_widgets.sharding import ShardedArray
 
@@ -51,6 +53,7 @@ __all__ = [
     "KernelError",
     "Module",
     "PartitionError",
+    "ProgramError",
     "RaceError",
     "SelectorError",
     "ShardedArray",
@@ -70,10 +73,12 @@ __all__ = [
     "empty",
     "empty_like",
     "full",
+    "get_include",
     "local",
     "nd_range",
     "ones",
     "platforms",
+    "run",
     "select",
     "sort",
     "using",
@@ -117,6 +122,8 @@ _HOMES = {
     "local": "kernels",
     "nd_range": "kernels",
     "wait": "kernels",
+    "get_include": "programs",
+    "run": "programs",
     "ShardedArray": "sharding",
     "Explorer": "explorer",
     "load_ipython_extension": "magics",

@@ -50,6 +50,13 @@ class RaceError(KernelError):
         return super()._render_traceback_()
 
 
+class ProgramError(SyclError):
+    """A program that ended with a failing status or by a signal, or that had to be stopped."""
+
+    stdout = stderr = ""
+    returncode = 0  # its status, or minus the signal's number
+
+
 class SyclWarning(UserWarning):
     """Something that worked, though perhaps not as the user meant."""
 

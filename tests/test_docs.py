@@ -31,7 +31,7 @@ def examples(page):
         token.map[0] + 1: token.content
         for token in tokens(page)
         if token.info == "python"
-        or (token.info == "cpp" and token.content.startswith("%%sycl_kernel"))
+        or (token.info == "cpp" and token.content.startswith("%%sycl"))
     }
 
 
@@ -77,8 +77,8 @@ def test_every_magic_has_help_that_names_its_options():
         magics = kernel.value(
             "[*('%' + n for n in known['line']), *('%%' + n for n in known['cell'])]"
         )
-        ours = [magic for magic in magics if "%sycl_" in magic]
-        assert set(ours) == set(re.findall(r"%%?sycl_\w+", manual))
+        ours = [magic for magic in magics if "%sycl" in magic]
+        assert set(ours) == set(re.findall(r"%%?sycl\w*", manual))
         for magic in ours:
             shown = kernel.run(f"{magic}?").pages
             assert re.search(r"^[A-Z][a-z]+ .{30,}", shown, re.MULTILINE), f"no summary:\n{shown}"

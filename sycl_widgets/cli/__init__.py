@@ -7,18 +7,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from sycl_widgets.cli import devices, kernels, lab
+from sycl_widgets.cli import devices, kernels, lab, programs
 from sycl_widgets.errors import SyclError
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sycl-widgets",
-        description="List and diagnose SYCL devices, compile kernels, and open the tutorials.",
+        description="List and diagnose SYCL devices, compile kernels, run programs, and open the "
+        "tutorials.",
     )
     parser.add_argument("--version", action="store_true", help="show the versions in use")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (devices, kernels, lab):
+    for module in (devices, kernels, programs, lab):
         module.add_commands(subparsers.add_parser)
     return parser
 
@@ -26,9 +27,11 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     parser = build_parser()
-    arguments, unknown = parser.parse_known_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments, unknown = parser.parse_known_args(words)
     if "passed_on" in arguments:
-        arguments.passed_on = unknown
+        end = [*words, "--"].index("--")  # some versions of argparse would drop it
+        arguments.passed_on = parser.parse_known_args(words[:end])[1] + words[end:]
     elif unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     try:

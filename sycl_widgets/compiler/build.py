@@ -44,7 +44,7 @@ def build(
     nameless = replace(source, name=_ANY_NAME)
     try:
         built = cached(
-            (replace(nameless, headers={}), variant, _compiler_digest()),
+            (replace(nameless, headers={}), variant, compiler_digest()),
             lambda: _call(_worker, jobs.compile_source, nameless, variant, device_id),
             force=force,
             is_current=lambda built: built.inputs.hold(source.headers),
@@ -78,7 +78,7 @@ def _machine_code(
     can_be_scalar = device.handle.target.cpu and not pins.are_set
     digest = hashlib.sha256(image.code).hexdigest()
     return cached(
-        (digest, image.kernels, device.handle.target, checked, pins, _compiler_digest()),
+        (digest, image.kernels, device.handle.target, checked, pins, compiler_digest()),
         lambda: job(False, on_crash=functools.partial(job, True) if can_be_scalar else None),
         force=force,
     )
@@ -91,16 +91,21 @@ def file_of(image: Image, source: Source, own: OwnCode | None) -> bytes:
     return _call(_worker, jobs.file_for, image, own.target, source.checked, own.convert)
 
 
+def in_worker(function: Callable[..., T], *arguments: object) -> T:
+    """Any other job for the kernels' worker, under the same limits."""
+    return _call(_worker, function, *arguments)
+
+
 @functools.cache
-def _compiler_digest() -> str:
+def compiler_digest(*more: Path) -> str:
     """Changes with the runtime and with our part of the compiler, but not with their location."""
     digest = hashlib.sha256(runtime_versions().encode())
     package = Path(__file__).parents[1]
     folders = [package / "compiler", package / "spirv", package / "reports", DEVICE_HEADERS]
-    for top in (*folders, *sorted(package.glob("backends/*/[!_]*/"))):
+    for top in (*folders, *more, *sorted(package.glob("backends/*/[!_]*/"))):
         for folder, _, names in sorted(os.walk(top)):
             for name in sorted(names):
-                if top is DEVICE_HEADERS or name.endswith(".py"):
+                if top is DEVICE_HEADERS or name.endswith((".py", ".hpp")):
                     with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                         digest.update(file.read())
     return digest.hexdigest()

@@ -61,8 +61,7 @@ def cached(
     is_current: Callable[[T], bool] = lambda _: True,
 ) -> T:
     """What `make` gave before for this key, or else what it gives now."""
-    digest = hashlib.sha256(ascii(key).encode()).digest()
-    path = directory() / f"{digest.hex()}{_SUFFIX}"
+    digest, path = _entry(key)
     stored = None if force else _read(path, digest)
     if stored is not None:
         value: T = pickle.loads(stored)
@@ -70,8 +69,34 @@ def cached(
             return value
     value = make()
     with suppress(OSError):
-        _write(path, digest, pickle.dumps(value))
+        payload = pickle.dumps(value)
+        _write(path, _checksum(digest, payload) + payload)
     return value
+
+
+def stored_file(key: tuple[object, ...]) -> Path | None:
+    """An entry that a compiler reads in place. It has no checksum, as it is too large for that."""
+    _, path = _entry(key)
+    with suppress(OSError):
+        if _is_trusted(path.stat()):
+            os.utime(path)
+            return path
+    return None
+
+
+def store_file(key: tuple[object, ...], file: Path) -> None:
+    with suppress(OSError):
+        _write(_entry(key)[1], file.read_bytes())
+
+
+def _entry(key: tuple[object, ...]) -> tuple[bytes, Path]:
+    digest = hashlib.sha256(ascii(key).encode()).digest()
+    return digest, directory() / f"{digest.hex()}{_SUFFIX}"
+
+
+def _is_trusted(status: os.stat_result) -> bool:
+    """An entry is code that we will run, so nobody else may have had a hand in it."""
+    return status.st_uid == os.getuid() and not status.st_mode & 0o022
 
 
 def _checksum(digest: bytes, payload: bytes) -> bytes:
@@ -81,9 +106,7 @@ def _checksum(digest: bytes, payload: bytes) -> bytes:
 def _read(path: Path, digest: bytes) -> bytes | None:
     try:
         with path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            # An entry is code that we will run, so nobody else may have had a hand in it.
-            if status.st_uid != os.getuid() or status.st_mode & 0o022:
+            if not _is_trusted(os.fstat(file.fileno())):
                 return None
             checksum, payload = file.read(_CHECKSUM_SIZE), file.read()
     except OSError:
@@ -93,18 +116,18 @@ def _read(path: Path, digest: bytes) -> bytes | None:
     return payload if checksum == _checksum(digest, payload) else None
 
 
-def _write(path: Path, digest: bytes, payload: bytes) -> None:
+def _write(path: Path, data: bytes) -> None:
     global _unmeasured_room
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Renamed into place, so that other notebooks never see half an entry.
     descriptor, name = tempfile.mkstemp(suffix=_SUFFIX, dir=path.parent)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(_checksum(digest, payload) + payload)
+            file.write(data)
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
-    _unmeasured_room -= _CHECKSUM_SIZE + len(payload)
+    _unmeasured_room -= len(data)
     if _unmeasured_room < 0:
         _unmeasured_room = size_limit() // 16
         shrink_to(size_limit() - _unmeasured_room)

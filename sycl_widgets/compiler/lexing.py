@@ -24,6 +24,10 @@ def code_only(text: str) -> str:
     return _COMMENT_OR_LITERAL.sub(lambda m: blank(m[0]), text)
 
 
+def without_comments(text: str) -> str:
+    return _COMMENT_OR_LITERAL.sub(lambda m: blank(m[0]) if m[0][0] == "/" else m[0], text)
+
+
 def split_at_commas(text: str) -> list[str]:
     """The items of a list of arguments or types. A comma inside brackets parts nothing."""
     parts, depth = [""], 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import resource
 import select
+import signal
 import threading
 from multiprocessing.connection import Connection
 
@@ -27,4 +28,4 @@ def _end_with_parent(descriptor: int) -> None:
     hang_up = select.poll()
     hang_up.register(descriptor, select.POLLRDHUP)
     hang_up.poll()
-    os._exit(0)
+    os.killpg(0, signal.SIGKILL)  # with any compiler that it has started

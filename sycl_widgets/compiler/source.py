@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from sycl_widgets.compiler import cell_headers
 from sycl_widgets.compiler.inputs import Headers
 from sycl_widgets.errors import CompileError
 
@@ -32,6 +33,7 @@ class Source:
     options: tuple[str, ...] = ()  # each joined to its value: "-DN=4", "-I/absolute/path"
     checked: bool = True
     headers: Headers = field(default_factory=dict, hash=False)  # as earlier builds found them
+    cell_headers: tuple[str, ...] = ()  # the names of those among them that are cells
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def make_source(
 ) -> Source:
     """Check a request, and spell out where its headers are looked for."""
     if not isinstance(text, str | bytes):
-        raise TypeError(f"the source must be text, or bytes of SPIR-V, not {type(text).__name__}")
+        raise TypeError(
+            f"the source must be text, a Path, or bytes of SPIR-V, not {type(text).__name__}"
+        )
     _refuse_if_large(len(text), name)
     if isinstance(text, bytes):
         return Source(text, "spirv", name, checked=checked)
@@ -80,7 +84,21 @@ def make_source(
     for variable, flag in SEARCH_VARIABLES.items():
         if (folders := os.environ.get(variable)) and (lang == "sycl" or flag == "-I"):
             flags += [f"{flag}{Path(folder).resolve()}" for folder in folders.split(os.pathsep)]
-    return Source(text, lang, name, tuple(flags), checked)
+    return with_cell_headers(Source(text, lang, name, tuple(flags), checked))
+
+
+def with_cell_headers(source: Source) -> Source:
+    """With the headers from cells that it may include, as they are now."""
+    assert isinstance(source.text, str)
+    if not (needed := cell_headers.needed_by(source.text)):
+        return source
+    searched = f"-iquote{cell_headers.FOLDER}"
+    return replace(
+        source,
+        options=(searched, *(option for option in source.options if option != searched)),
+        headers=source.headers | {f"{cell_headers.FOLDER}/{n}": text for n, text in needed.items()},
+        cell_headers=tuple(needed),
+    )
 
 
 def for_any_range(source: Source) -> Source:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sycl_widgets.compiler import wrapper
-from sycl_widgets.compiler.declarations import Declaration
+from sycl_widgets.compiler.declarations import PROPERTY, Declaration
 from sycl_widgets.compiler.diagnostics import (
     Diagnostic,
     errors,
@@ -34,12 +34,20 @@ _MISPLACED = (
     "a SYCL_KERNEL marks no kernel: it goes on a function, after any template <...>, and not in a "
     "class template"
 )
+_HAS_MAIN = "It has a main(), so it is a program: put it under %%sycl, or give it to sw.run."
+_ONLY_HELPERS = 'Code for other cells goes under %%sycl_header NAME, and they #include "NAME".'
 
 
 def compile_sycl(source: Source, variant: Variant | None) -> Build:
     unit = Unit(source, variant)
+    has_main = re.search(r"\b(int|auto)\s+main\s*\(", unit.code)
+    if has_main and unit.words.isdisjoint({"SYCL_KERNEL", PROPERTY}):
+        raise CompileError(f"{source.name} defines no kernel. {_HAS_MAIN}")
     found = Discovery(unit)
-    diagnostics, raw_images = _compile(unit, found)
+    try:
+        diagnostics, raw_images = _compile(unit, found)
+    except CompileError as error:
+        raise CompileError(f"{error}\n{_HAS_MAIN}" if has_main else str(error)) from None
     kernels = found.kernels
     if found.lost_marks > 0:
         diagnostics.append(Diagnostic("", 0, 0, "warning", _MISPLACED))
@@ -47,7 +55,7 @@ def compile_sycl(source: Source, variant: Variant | None) -> Build:
         raise CompileError(
             f"{source.name} defines no kernel. Mark one like this:\n"
             "  SYCL_KERNEL void twice(sycl::id<1> i, sw::view<float> x) { x[i] *= 2; }"
-            + (f"\n{_MISPLACED}" if found.lost_marks > 0 else "")
+            + f"\n{_MISPLACED if found.lost_marks > 0 else _ONLY_HELPERS}"
         )
     images = [_image(raw, kernels, unit) for raw in raw_images]
     return Build(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import signal
 import socket
@@ -11,9 +10,9 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from sycl_widgets import processes
 from sycl_widgets.backends.inheritance import environment_with_same_devices
 from sycl_widgets.backends.memory_file import memory_file
 
@@ -61,7 +60,8 @@ class _Process:
         )
 
     def resident_bytes(self) -> int:
-        return int(Path(f"/proc/{self.child.pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
+        """With those of the compilers that it has started."""
+        return sum(map(processes.resident_bytes, processes.family(self.child.pid)))
 
     def last_words(self) -> str:
         status = self.child.wait()
@@ -74,7 +74,8 @@ class _Process:
 
 def _stop(owner: int, child: subprocess.Popen[bytes], *files: Any) -> None:
     if os.getpid() == owner:
-        child.kill()
+        if child.returncode is None:
+            processes.kill_session(child.pid)
         child.wait()
     for file in files:
         file.close()

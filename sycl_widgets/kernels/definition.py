@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sycl_widgets._native.geometry import exceeds_int
@@ -11,6 +11,7 @@ from sycl_widgets._native.memory import Local
 from sycl_widgets._native.plan import Plan
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.compiler.source import Variant
+from sycl_widgets.errors import CompileError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.program import Program
 from sycl_widgets.kernels.scalars import scalars_among
@@ -22,6 +23,14 @@ class Definition:
     program: Program
     signature: Signature
     is_instance: bool  # of a template
+
+    def renewed(self) -> Definition:
+        """The kernel of this name, as its program is built now."""
+        name = self.signature.name
+        images = self.program.build_now(Variant(name) if self.is_instance else None).images
+        for signature in (k for image in images for k in image.kernels if k.name == name):
+            return replace(self, signature=signature)
+        raise CompileError(f"{name} is gone from the header that it was in. Run its cell again.")
 
     def in_order(self, arguments: tuple[Any, ...], named: Mapping[str, Any]) -> tuple[Any, ...]:
         """One argument for each parameter, from those given by position and by name."""

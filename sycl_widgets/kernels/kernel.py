@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sycl_widgets._native.launch import Launchable
+from sycl_widgets.compiler import cell_headers
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import elements, launching
@@ -23,9 +25,23 @@ class Kernel(Launchable):
     """Launch it as `kernel[n](arguments)`. It runs on the active device."""
 
     def __init__(self, program: Program, signature: Signature, is_instance: bool = False) -> None:
-        self._definition = Definition(program, signature, is_instance)
-        self.name = self.__name__ = signature.name
-        self.__doc__ = f"{signature.declaration}\n\nLaunch: {self._usage()}"
+        self._define(Definition(program, signature, is_instance))
+
+    def _define(self, definition: Definition) -> None:
+        self._definition = self._last_definition = definition
+        self.name = self.__name__ = definition.signature.name
+        self.__doc__ = f"{definition.signature.declaration}\n\nLaunch: {self._usage()}"
+        cell_headers.on_change(definition.program.source.cell_headers, self._expire)
+
+    def _expire(self) -> None:
+        vars(self).pop("_definition", None)
+        self._forget()
+
+    @cached_property
+    def _definition(self) -> Definition:
+        """Reached only after a header cell has changed, as may the kernel's parameters have."""
+        self._define(self._last_definition.renewed())
+        return self._last_definition
 
     @property
     def dtypes(self) -> dict[str, np.dtype[Any]]:
@@ -59,7 +75,7 @@ class Kernel(Launchable):
         launching.launch(plan, sizes, description)
 
     def _usage(self) -> str:
-        signature = self._definition.signature
+        signature = self._last_definition.signature
         sizes = {0: "", 1: "[n]", 2: "[h, w]", 3: "[d, h, w]", None: "[range]"}[
             signature.dimensions
         ]

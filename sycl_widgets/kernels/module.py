@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sycl_widgets.compiler.source import Source, Variant, make_source
+from sycl_widgets.compiler.source import Source, Variant, make_source, read_source
 from sycl_widgets.errors import SyclError, SyclWarning
 from sycl_widgets.kernels.elements import CPP_NAMES
 from sycl_widgets.kernels.kernel import Kernel
@@ -119,18 +121,22 @@ def warnings_of(module: Module) -> str:
 
 
 def compile(
-    source: str | bytes,
+    source: str | bytes | Path,
     *,
-    lang: str = "sycl",
+    lang: str | None = None,
     options: str | Iterable[str] = (),
     checked: bool = True,
 ) -> Module:
     """Compile SYCL C++, OpenCL C (`lang="opencl"`) or SPIR-V (bytes) into a module of kernels.
 
+    A `Path` names a file, whose suffix tells the language: .cl, .spv, or else SYCL.
     `options` are the compiler's, such as "-DN=4", "-Iinclude" or "-ffast-math". With
     `checked=False` the kernels have no guards: they can corrupt memory, and cannot be stopped.
     """
-    module = Module(make_source(source, lang=lang, options=options, checked=checked))
+    if isinstance(source, os.PathLike):
+        module = Module(read_source(source, lang=lang, options=options, checked=checked))
+    else:
+        module = Module(make_source(source, lang=lang or "sycl", options=options, checked=checked))
     if module._warnings:
         warnings.warn(f"the compiler says:\n{module._warnings}", SyclWarning, stacklevel=2)
     return module

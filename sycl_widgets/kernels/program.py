@@ -11,10 +11,11 @@ from sycl_widgets._native.claims import Prover
 from sycl_widgets._native.plan import Plan
 from sycl_widgets._native.queue import Entry
 from sycl_widgets._native.stream import Stream, stream_of
+from sycl_widgets.compiler import cell_headers
 from sycl_widgets.compiler.build import build, machine_code
 from sycl_widgets.compiler.signature import Build, Image, Signature
 from sycl_widgets.compiler.sketch import Claims
-from sycl_widgets.compiler.source import Source, Variant, for_any_range
+from sycl_widgets.compiler.source import Source, Variant, for_any_range, with_cell_headers
 from sycl_widgets.errors import DeviceNotFoundError, KernelError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.binding import binders_of
@@ -42,9 +43,15 @@ class Program:
         self._builds: dict[tuple[Variant | None, bool], Build] = {}
         self._loaded: dict[tuple[Device, bytes, str, Scalars], dict[str, _Loaded]] = {}
         self._plans: dict[tuple[Device, str, Variant | None, bool, Scalars], Plan] = {}
+        cell_headers.on_change(source.cell_headers, self._expire)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Program, (self.source,)
+
+    def _expire(self) -> None:
+        self.source = with_cell_headers(self.source)
+        self._builds, self._loaded, self._plans = {}, {}, {}
+        cell_headers.on_change(self.source.cell_headers, self._expire)
 
     def build_now(self, variant: Variant | None = None, device: Device | None = None) -> Build:
         """Build all the way for that or the active device, so that no error waits for a launch."""

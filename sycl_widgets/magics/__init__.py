@@ -20,9 +20,10 @@ from sycl_widgets.magics.completion import MagicCompleter
 from sycl_widgets.magics.devices import DeviceMagics
 from sycl_widgets.magics.first_line import MagicFirst
 from sycl_widgets.magics.kernels import KernelMagics
+from sycl_widgets.magics.programs import ProgramMagics
 from sycl_widgets.magics.timing import TimingMagics
 
-_MAGICS: tuple[type[Magics], ...] = (DeviceMagics, KernelMagics, TimingMagics)
+_MAGICS: tuple[type[Magics], ...] = (DeviceMagics, KernelMagics, ProgramMagics, TimingMagics)
 
 _undo: dict[InteractiveShell, ExitStack] = {}
 

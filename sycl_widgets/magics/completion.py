@@ -11,7 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from sycl_widgets.magics.arguments import SELECTOR, arguments_of, option_names
 from sycl_widgets.magics.selector_completion import complete_selector
 
-_MAGIC_LINE = re.compile(r"\s*(?:[\w\s,.]+=\s*)?(%{0,2})(sycl_\w+)\s(.*)")
+_MAGIC_LINE = re.compile(r"\s*(?:[\w\s,.]+=\s*)?(%{0,2})(sycl\w*)\s(.*)")
 
 
 class MagicCompleter:

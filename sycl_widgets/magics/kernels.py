@@ -16,6 +16,7 @@ from IPython.core.magic_arguments import ArgDecorator, argument, magic_arguments
 from sycl_widgets.compiler.options import add_compile_options, source_keywords
 from sycl_widgets.errors import CompileError
 from sycl_widgets.magics.arguments import parse_line
+from sycl_widgets.magics.cell_text import numbered_as_typed
 
 
 class _compile_options(ArgDecorator):
@@ -55,7 +56,7 @@ class KernelMagics(Magics):
         if cell is None:
             source = read_source(given.file, **source_keywords(given))
         else:
-            text = "\n" * self._lines_above(cell) + cell
+            text = numbered_as_typed(self.shell, cell)
             source = make_source(text, name="cell", **source_keywords(given))
         try:
             module = Module(source, force=given.force)
@@ -64,13 +65,6 @@ class KernelMagics(Magics):
         if said := warnings_of(module):
             print(said, file=sys.stderr)
         self.shell.push({name: getattr(module, name) for name in dir(module)})
-
-    def _lines_above(self, body: str) -> int:
-        """The magic's own line, and the blank lines or other magics that IPython took off."""
-        history = self.shell.history_manager
-        typed = history.input_hist_raw[-1] if history else ""
-        above = typed.rpartition(body.rstrip() or "\0")[0]
-        return above.count("\n") if "%%sycl_kernel" in above else 1
 
     def _stale_note(self, text: str | bytes) -> str:
         from sycl_widgets.compiler.prelude import words_in

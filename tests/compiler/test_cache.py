@@ -41,7 +41,7 @@ def test_a_hit_starts_no_compiler_and_options_count():
 def test_the_runtime_version_counts(monkeypatch):
     value()
     monkeypatch.setattr(build, "runtime_versions", lambda: "another")
-    monkeypatch.setattr(build, "_compiler_digest", build._compiler_digest.__wrapped__)
+    monkeypatch.setattr(build, "compiler_digest", build.compiler_digest.__wrapped__)
     assert not is_from_cache()
 
 

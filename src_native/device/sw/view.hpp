@@ -2,9 +2,11 @@
 #pragma once
 
 #include <sw/requests.hpp>
-#include <sycl/item.hpp>
 
 #include <utility>
+
+#ifndef SW_STANDARD
+#include <sycl/item.hpp>
 
 namespace sycl {
 inline namespace _V1 {
@@ -13,6 +15,11 @@ class half;
 }
 }  // namespace _V1
 }  // namespace sycl
+
+namespace sw::detail {
+using half = sycl::detail::half_impl::half;
+}
+#endif
 
 namespace sw {
 namespace detail {
@@ -25,7 +32,7 @@ template <class T, int N> struct view_state {
 
 // Its type is deduced so that its error is reported with the line that indexes.
 template <class Index> SW_INLINE auto as_index(Index index) {
-  static_assert(!std::is_floating_point_v<Index> && !std::is_same_v<Index, sycl::detail::half_impl::half>,
+  static_assert(!std::is_floating_point_v<Index> && !std::is_same_v<Index, half>,
                 "an index must be an integer: round it, as with int(x)");
   return static_cast<size_t>(index);
 }
@@ -41,6 +48,12 @@ public:
 
   SW_INLINE explicit view(const detail::view_state<T, N> &state) : state(state) {}
   view(const view &) = default;
+
+  // Of the elements at `data`, in C order. A program makes its views like this.
+  template <class... Lengths, class = std::enable_if_t<sizeof...(Lengths) == N>>
+  SW_INLINE view(T *data, Lengths... shape) : state{data, {detail::as_index(shape)...}, 0, 0} {
+    state.rows = state.shape[0];
+  }
 
   template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
   SW_INLINE view(const view<U, N> &other)

@@ -1,9 +1,9 @@
-"""Keeps Intel's CPU driver from miscompiling kernels. Runs in the worker."""
+"""Keeps Intel's CPU driver from miscompiling kernels."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from sycl_widgets.backends.inheritance import write_variables
@@ -21,12 +21,19 @@ _FAULTY_PASSES = (
 _OPTION = f"-opt-disable={','.join(_FAULTY_PASSES)} -opt-bisect-verbose=false"
 
 
+def sound_settings(devices: Iterable[Device]) -> dict[str, str]:
+    """For a process that may build for any of these. An older driver would end at this option."""
+    versions = [str(d.info.get("driver_version")) for d in devices if d.handle.target.cpu]
+    if min(versions, default="") < "2026.22":
+        return {}
+    return {_VARIABLE: f"{os.environ.get(_VARIABLE, '')} {_OPTION}".strip()}
+
+
 @contextmanager
 def without_faulty_passes(device: Device) -> Iterator[None]:
-    """The driver reads the variable at its first build. An older one would end at this option."""
+    """The driver reads the variable at its first build."""
     before = os.environ.get(_VARIABLE)
-    if device.handle.target.cpu and str(device.info.get("driver_version")) >= "2026.22":
-        os.environ[_VARIABLE] = f"{before or ''} {_OPTION}".strip()
+    write_variables(sound_settings([device]))
     try:
         yield
     finally:

@@ -57,7 +57,8 @@ def watching(
 def _inputs(
     requests: Mapping[bytes, bool], start: int, folders: Sequence[str], ignored: tuple[str, ...]
 ) -> Inputs:
-    named = tuple(f"{folder}/" for folder in folders)
+    wheels = f"{library_dir().parent}/include/"
+    named = tuple(f"{folder}/" for folder in folders if f"{folder}/" != wheels)
     inputs, settled = Inputs(), True
     for request, found in requests.items():
         path = os.fsdecode(request)
@@ -67,7 +68,7 @@ def _inputs(
         is_named = f"{path}/".startswith(named)
         if not is_named and path.endswith(_NOT_HEADERS):
             continue
-        is_system = not is_named and path.startswith(_SYSTEM)
+        is_system = not is_named and path.startswith((*_SYSTEM, wheels))
         if not found:
             if not is_system:
                 inputs.headers[path] = None

@@ -35,12 +35,26 @@ class JitImage(NamedTuple):
             if isinstance(value, bytes) and not any(value[12:])
         ]
 
+    @property
+    def imports(self) -> list[str]:
+        """The SYCL_EXTERNAL functions that it needs of other images."""
+        return list(self.properties.get("SYCL/imported symbols", {}))
+
+    @property
+    def exports(self) -> list[str]:
+        return list(self.properties.get("SYCL/exported symbols", {}))
+
     def _required(self, name: str, code: str) -> list[int]:
         value = self.properties.get("SYCL/device requirements", {}).get(name, b"")
         if isinstance(value, int):
             return [value]
         # A list starts with its length in bits.
         return [number for (number,) in struct.iter_unpack(code, value[8:])]
+
+
+def property_bytes(data: bytes) -> bytes:
+    """As a property holds them: after their length in bits."""
+    return struct.pack("<Q", 8 * len(data)) + data
 
 
 Outcome = tuple[str, list[JitImage] | None]  # the log, and the images unless it failed

@@ -26,7 +26,7 @@ _MAIN = b"/sycl_widgets/main.cpp"
 _PRECOMPILE = ["--auto-pch", "-fpch-instantiate-templates", "-DSW_PRECOMPILING"]
 # The compiler marks what a kernel needs of a device only if it sees this enum being defined,
 # and it does not see into a precompiled header.
-_ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect {
+ASPECTS_AGAIN = """enum class [[__sycl_detail__::sycl_type(aspect)]] sw_aspect {
 #define __SYCL_ASPECT(name, number) name = number,
 #include <sycl/info/aspects.def>
 #undef __SYCL_ASPECT
@@ -79,7 +79,9 @@ def _route() -> SpirvRoute:
 
 
 @functools.cache
-def _read_lazily() -> None:
+def start_reading_lazily() -> None:
+    """From now on, only the part of a precompiled header that a source uses is read."""
+    _front_end()
     with suppress(SyclError):  # it only saves time
         read_lazily(os.fsencode(library_dir() / _LIBRARY))
 
@@ -96,13 +98,17 @@ def _watched(
     return watching(lambda texts: _compile(text, texts, options), files, options)
 
 
-def _run(text: str, files: Mapping[str, str | None], options: Sequence[str]) -> Run:
+def run_whole(
+    text: str, files: Mapping[str, str | None], options: Sequence[str], once: Sequence[str] = ()
+) -> Run:
+    """Compile and link just that text. If the JIT has to run twice, `once` is for its first run."""
     dump, inputs = "", Inputs()
 
     def attempt() -> Outcome:
-        nonlocal dump, inputs
+        nonlocal dump, inputs, once
         jit_files.take_printed()
-        outcome, inputs = _watched(text, files, options)
+        outcome, inputs = _watched(text, files, [*options, *once])
+        once = ()
         dump = jit_files.take_printed().decode(errors="replace")
         return outcome
 
@@ -112,7 +118,7 @@ def _run(text: str, files: Mapping[str, str | None], options: Sequence[str]) -> 
 
 def skim(text: str, files: Mapping[str, str | None], options: Sequence[str]) -> Run:
     """Parse with only the user's own headers, whatever errors that gives. It takes little time."""
-    return _run(text + "#error\n", files, [*options, *_NO_SYSTEM_HEADERS])
+    return run_whole(text + "#error\n", files, [*options, *_NO_SYSTEM_HEADERS])
 
 
 def run(prelude: str, body: str, files: Mapping[str, str | None], options: Sequence[str]) -> Run:
@@ -120,11 +126,11 @@ def run(prelude: str, body: str, files: Mapping[str, str | None], options: Seque
     key = (prelude, *options)
     mark, inputs = _precompiled.get(key, ("", None))
     if inputs and inputs.hold(dict(files)):
-        text = mark + prelude + _ASPECTS_AGAIN + body
+        text = mark + prelude + ASPECTS_AGAIN + body
         with _route().without_c_library():
-            done = _run(text, files, [*options, *_PRECOMPILE])
+            done = run_whole(text, files, [*options, *_PRECOMPILE])
         return done._replace(inputs=inputs | done.inputs)
-    done = _run(prelude + body, files, options)
+    done = run_whole(prelude + body, files, options)
     if not mark or (inputs and not inputs.hold({})):
         # Precompiling takes twice as long as compiling, so it is done behind the user's back.
         _precompiled[key] = _Precompiled(next(_marks), None)
@@ -134,7 +140,7 @@ def run(prelude: str, body: str, files: Mapping[str, str | None], options: Seque
 
 def _precompile(key: tuple[object, ...], prelude: str, options: Sequence[str]) -> None:
     os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
-    _read_lazily()
+    start_reading_lazily()
     mark = _precompiled[key].mark
     # The #error ends the compile once the headers are done.
     text = mark + prelude + "#error sw_precompiled\n"

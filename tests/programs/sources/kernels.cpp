@@ -1,0 +1,6 @@
+// As a %%sycl_kernel cell has it, with no #include.
+SYCL_KERNEL void table(sycl::id<2> i, sw::view<const float> x, sw::view<float, 2> out) {
+  assert(x.size() == out.shape(1));
+  out[i] = sqrtf(x[i[1]]) * (i[0] + 1);
+  if (i[0] + i[1] == 0) printf("%d rows\n", int(out.shape(0)));
+}

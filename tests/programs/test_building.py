@@ -1,0 +1,242 @@
+"""Whole programs: SYCL's features, files and libraries, the cache, and what goes wrong."""
+
+import importlib.util
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import sycl_widgets as sw
+from sycl_widgets import processes
+from sycl_widgets.compiler import build, cache
+from sycl_widgets.programs import toolchain
+from tests.programs.watching import has_ended
+
+SOURCES = Path(__file__).with_name("sources")
+SYCL = "#include <sycl/sycl.hpp>\n"
+FEATURES = {
+    "lambdas": "7 10 20",
+    "functors": "2.5 2.5 2.5 2.5 refused",
+    "buffers": "4 3 2 1",
+    "events": "the host task saw 42",
+    "reductions": "499500",
+    "streams": "from a kernel 42",
+    "constants": "3 97 0.5 1 3 3 98 -8.25 0",
+    "bundles": "1 a 70000 97 0.5 1",
+    "device_globals": "42",
+    "hierarchy": "0 1 10 11",
+    "numbers": "2.5 3.5 2.5 0",
+    "first_tests": "1 1",
+}
+
+
+def printing(value, before=""):
+    """Plain C++, which builds soonest."""
+    declaration = 'extern "C" int printf(const char *, ...);'
+    return f'{before}\n{declaration}\nint main() {{ printf("%d", {value}); }}\n'
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", FEATURES)
+def test_each_feature_of_sycl(name):
+    assert sw.run(SOURCES / "features.cpp", args=[name]).stdout.strip() == FEATURES[name]
+
+
+def test_onedpl_after_a_macro_for_sycl_and_with_a_damaged_prelude(monkeypatch, tmp_path, jobs):
+    """All in one, as each new prelude takes seconds."""
+    (tmp_path / "damaged").write_bytes(b"CPCH" + bytes(1000))
+    monkeypatch.setattr(cache, "stored_file", lambda key: tmp_path / "damaged")
+    assert sw.run(SOURCES / "library.cpp").stdout == "4 10"
+    assert jobs == ["compile_file", "precompile", "compile_file", "link"]
+
+
+def test_several_files_share_device_functions_and_keep_their_constants(tmp_path, jobs):
+    folder = shutil.copytree(SOURCES / "several", tmp_path / "several")
+    main, other = folder / "main.cpp", folder / "other.cpp"
+    assert sw.run([main, other]).stdout == "42 5"
+    other.write_text(other.read_text().replace("int twice(int x)", "int thrice(int x)"))
+    jobs.clear()
+    with pytest.raises(sw.CompileError, match=r"a kernel calls twice\(int\), but no file defines"):
+        sw.run([main, other])
+    assert jobs == ["compile_file", "link"]
+
+
+def test_a_macro_that_a_header_sets_for_sycl_is_heeded(tmp_path):
+    (tmp_path / "setup.hpp").write_text(f"#define SYCL_SIMPLE_SWIZZLES\n{SYCL}")
+    (tmp_path / "a.cpp").write_text(printing("+sycl::int2(1, 2).yx()[0]", '#include "setup.hpp"'))
+    assert sw.run(tmp_path / "a.cpp").stdout == "2"
+
+
+def test_a_file_of_kernels_is_the_same_in_python_and_in_a_program(capfd):
+    import numpy as np
+
+    assert sw.run(SOURCES / "calls_kernels.cpp").stdout == "2 rows\n2 3 4 6\n"
+    out = np.zeros((2, 2), np.float32)
+    sw.compile(SOURCES / "kernels.cpp").table[2, 2](np.float32([4, 9]), out)
+    assert out.tolist() == [[2, 3], [4, 6]]
+    assert capfd.readouterr().out == "2 rows\n"
+
+
+def test_an_unchanged_program_is_not_built_and_a_changed_header_is_noticed(tmp_path, jobs):
+    (tmp_path / "in c$").mkdir()
+    header = tmp_path / "in c$/value.h"
+    header.write_text("#define VALUE 1")
+    for_the_host = "#ifdef __SYCL_DEVICE_ONLY__\n#define VALUE 0\n#else\n#include <value.h>\n#endif"
+    text = printing("VALUE + N", for_the_host)
+    options = ["-I", header.parent, "-D", "N=10"]
+    assert sw.run(text, options=options).stdout == "11"
+    jobs.clear()
+    assert sw.run(text, options=options).stdout == "11"
+    assert not jobs
+    header.write_text("#define VALUE 2")
+    assert sw.run(text, options=options).stdout == "12"
+    jobs.clear()
+    sw.run(text, options=[*options, "--force"])
+    assert jobs == ["compile_file", "link"]
+
+
+@pytest.mark.parametrize("suffix", [".a", ".so"])
+def test_a_library_is_linked_and_its_change_is_noticed(tmp_path, suffix):
+    text, library = printing("value()", "int value();"), tmp_path / f"libvalue{suffix}"
+    for value in (1, 20):
+        (tmp_path / "v.cpp").write_text(f"int value() {{ return {value}; }}")
+        kind = ["-c", "-o", "v.o"] if suffix == ".a" else ["-shared", "-o", library]
+        subprocess.run(["g++", "v.cpp", *kind], cwd=tmp_path, check=True)
+        if suffix == ".a":
+            subprocess.run(["ar", "rcs", library, "v.o"], cwd=tmp_path, check=True)
+        assert sw.run(text, options=f"-L{tmp_path} -lvalue").stdout == str(value)
+
+
+def test_the_standard_and_the_level_of_optimisation_can_be_chosen():
+    fast = "#if __OPTIMIZE__\n#define FAST 10000\n#else\n#define FAST 0\n#endif"
+    text = printing("int(__cplusplus / 100) + FAST", fast)
+    assert sw.run(text).stdout == "12017"
+    assert sw.run(text, options="-fsycl -std=c++20 -O0").stdout == "2020"
+
+
+def test_an_error_is_shown_once_with_its_line_and_so_is_a_warning():
+    with pytest.raises(sw.CompileError) as caught:
+        sw.run(f"\ufeff{SYCL}int main() {{\n  return missing;\n}}\n".replace("\n", "\r\n"))
+    assert str(caught.value).splitlines() == [
+        "source:3:10: error: use of undeclared identifier 'missing'",
+        "    3 |   return missing;",
+        "      |          ^",
+    ]
+    with pytest.warns(sw.SyclWarning) as said:
+        sw.run("int main(int n, char **) {\n  n == 2;\n}")
+    assert str(said[0].message).count("warning:") == 1
+    assert str(said[0].message).startswith("source:2:5: warning: equality comparison result unused")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("int main() {\n#ifndef __SYCL_DEVICE_ONLY__\nwrong;\n#endif\n}", "source:3:1: error: use"),
+        ("int main() {\n", "source:1:12: error: '{' is not closed"),
+        ("int helper() { return 1; }", r"has no main\(\).*%%sycl_kernel.*%%sycl_header"),
+        ("int f(int);\nint main() { return f(1); }", r"f\(int\) is declared, but no file"),
+        ("SYCL_KERNEL void f() {}", "need #include <sw/kernel.hpp>"),
+        (
+            f"{SYCL}int f(int n) {{ return n ? f(n - 1) : 0; }}\n"
+            "int main() { sycl::queue{}.single_task([] { f(3); }); }",
+            "source:2:27: error: SYCL kernel cannot call a recursive function",
+        ),
+    ],
+)
+def test_what_cannot_be_built_says_why(text, said):
+    with pytest.raises(sw.CompileError, match=said):
+        sw.run(text)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("-lnothing_of_this_name", "the library nothing_of_this_name was not found"),
+        ("--no-such-option", "no-such-option"),
+        ("-o exe", "sycl-widgets build"),
+        ("-fsycl-targets=nvptx64-nvidia-cuda", "--compiler"),
+        ("--compiler no-such-compiler", "there is no program 'no-such-compiler'"),
+        ("-I", "needs a value"),
+        ("100", "arguments go after `--`"),
+    ],
+)
+def test_a_wrong_option_says_why(options, said):
+    with pytest.raises(sw.CompileError, match=said):
+        sw.run("int main() {}", options=options)
+
+
+def test_a_build_has_the_limits_of_a_compile(monkeypatch):
+    monkeypatch.setenv("SYCL_WIDGETS_COMPILE_MIB", "1")
+    with pytest.raises(sw.CompileError, match="stopped at its limit of 1 MiB"):
+        sw.run(printing(3, SYCL))
+
+
+def test_an_interrupt_ends_the_hosts_compiler_too(tmp_path):
+    os.mkfifo(never := tmp_path / "never")
+    family = []
+
+    def interrupt_once_it_reads():
+        with never.open("w"):
+            family.extend(processes.family(build._worker._process.child.pid))
+            os.kill(os.getpid(), signal.SIGINT)
+            assert all(map(has_ended, family))
+
+    with ThreadPoolExecutor() as threads, pytest.raises(KeyboardInterrupt):
+        watching = threads.submit(interrupt_once_it_reads)
+        sw.run(f"#ifndef __SYCL_DEVICE_ONLY__\n#include <{never}>\n#endif")
+    watching.result()
+    assert len(family) == 2
+
+
+@pytest.fixture
+def without_the_extra(monkeypatch, tmp_path):
+    """PATH is `tmp_path`, with g++ and what that needs."""
+    clang, find_spec = toolchain.find_toolchain().clang, importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda n: (n != "ziglang" and find_spec(n)) or None
+    )
+    for name in ("g++", "as", "ld"):
+        (tmp_path / name).symlink_to(Path("/usr/bin", name))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return clang
+
+
+def script(path, line):
+    path.write_text(f"#!/bin/sh\n{line}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_a_clang_on_the_path_serves_unless_it_is_too_old(without_the_extra, tmp_path):
+    script(tmp_path / "clang++", "echo 11.0.1")
+    with pytest.raises(sw.CompileError, match=r"pip install 'sycl_widgets\[programs\]'.*Clang 16"):
+        sw.run(printing(5))
+    script(tmp_path / "clang++-22", f'exec {shlex.join(without_the_extra)} "$@"')
+    assert sw.run(printing(5)).stdout == "5"
+
+
+def test_the_users_own_icpx_builds_a_file_of_kernels(jobs, monkeypatch):
+    if not shutil.which("icpx"):
+        pytest.skip("no icpx")
+    monkeypatch.delenv("OCL_ICD_VENDORS")  # it may come with a loader and a driver of its own
+    for _ in range(2):
+        output = sw.run(SOURCES / "calls_kernels.cpp", options="--compiler icpx")
+        assert output.stdout == "2 rows\n2 3 4 6\n"
+    assert jobs == ["compile_file", "link"]
+
+
+def test_adaptivecpp_is_given_no_switch_for_sycl(tmp_path):
+    """Like acpp, g++ refuses -fsycl."""
+    for name in ("acpp", "clang++"):
+        script(tmp_path / name, 'exec g++ "$@"')
+    text = printing("__GNUC__ > 4 && N")
+    assert sw.run(text, options=["--compiler", tmp_path / "acpp", "-DN"]).stdout == "1"
+    with pytest.raises(sw.CompileError, match="source:3:27: error: 'N' was not declared"):
+        sw.run(printing("N"), options=["--compiler", tmp_path / "acpp"])
+    with pytest.raises(sw.CompileError, match=r"unrecognized .*-fsycl"):
+        sw.run(text, options=[f"--compiler={tmp_path}/clang++"])
