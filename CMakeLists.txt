@@ -53,5 +53,7 @@ endforeach()
 install(DIRECTORY "${native}/device/" DESTINATION sycl_widgets/_native/device)
 # What sw.get_include() holds: the types of kernel cells, over a sw/requests.hpp that has no guards.
 install(DIRECTORY "${native}/include/" DESTINATION sycl_widgets/_native/include)
-install(FILES "${native}/device/sw/view.hpp" DESTINATION sycl_widgets/_native/include/sw)
+foreach(name IN ITEMS random reducer view)
+  install(FILES "${native}/device/sw/${name}.hpp" DESTINATION sycl_widgets/_native/include/sw)
+endforeach()
 install(DIRECTORY "${native}/intel/device/" DESTINATION sycl_widgets/_native/device/sw/intel)

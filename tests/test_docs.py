@@ -30,8 +30,7 @@ def examples(page):
     return {
         token.map[0] + 1: token.content
         for token in tokens(page)
-        if token.info == "python"
-        or (token.info == "cpp" and token.content.startswith("%%sycl"))
+        if token.info == "python" or (token.info == "cpp" and token.content.startswith("%%sycl"))
     }
 
 

@@ -9,6 +9,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sycl_widgets as sw
@@ -72,14 +73,25 @@ def test_a_macro_that_a_header_sets_for_sycl_is_heeded(tmp_path):
     assert sw.run(tmp_path / "a.cpp").stdout == "2"
 
 
-def test_a_file_of_kernels_is_the_same_in_python_and_in_a_program(capfd):
-    import numpy as np
+@pytest.mark.parametrize("compiler", [None, "icpx"])
+def test_a_file_of_kernels_gives_in_a_program_what_it_gives_in_python(
+    compiler, capfd, jobs, monkeypatch
+):
+    if compiler and not shutil.which(compiler):
+        pytest.skip("no icpx")
+    module = sw.compile(SOURCES / "kernels.cpp")
+    x, out, total = np.float32([4, 9]), np.zeros((2, 2), np.float32), np.zeros(1, np.int64)
+    module.table[2, 2](x, out)
+    module.draw[3](x, total)
+    assert (capfd.readouterr().out, out.tolist()) == ("2 rows\n", [[2, 3], [4, 6]])
+    assert total[0] > 0
 
-    assert sw.run(SOURCES / "calls_kernels.cpp").stdout == "2 rows\n2 3 4 6\n"
-    out = np.zeros((2, 2), np.float32)
-    sw.compile(SOURCES / "kernels.cpp").table[2, 2](np.float32([4, 9]), out)
-    assert out.tolist() == [[2, 3], [4, 6]]
-    assert capfd.readouterr().out == "2 rows\n"
+    monkeypatch.delenv("OCL_ICD_VENDORS")  # icpx may come with a loader and a driver of its own
+    for _ in range(2):
+        jobs.clear()
+        output = sw.run(SOURCES / "calls_kernels.cpp", options=["--compiler=icpx"] * bool(compiler))
+        assert output.stdout == f"2 rows\n2 3 4 6\n{total[0]}\n"
+    assert not jobs
 
 
 def test_an_unchanged_program_is_not_built_and_a_changed_header_is_noticed(tmp_path, jobs):
@@ -218,16 +230,6 @@ def test_a_clang_on_the_path_serves_unless_it_is_too_old(without_the_extra, tmp_
         sw.run(printing(5))
     script(tmp_path / "clang++-22", f'exec {shlex.join(without_the_extra)} "$@"')
     assert sw.run(printing(5)).stdout == "5"
-
-
-def test_the_users_own_icpx_builds_a_file_of_kernels(jobs, monkeypatch):
-    if not shutil.which("icpx"):
-        pytest.skip("no icpx")
-    monkeypatch.delenv("OCL_ICD_VENDORS")  # it may come with a loader and a driver of its own
-    for _ in range(2):
-        output = sw.run(SOURCES / "calls_kernels.cpp", options="--compiler icpx")
-        assert output.stdout == "2 rows\n2 3 4 6\n"
-    assert jobs == ["compile_file", "link"]
 
 
 def test_adaptivecpp_is_given_no_switch_for_sycl(tmp_path):

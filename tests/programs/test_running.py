@@ -157,7 +157,7 @@ def test_a_header_cell_serves_programs_and_rebuilds_kernels(kernel):
     )
     kernel.run(
         '%%sycl_kernel --lang opencl\n#include "inner.h"\n'
-        'kernel void put(global int *x) { *x = STEP; }'
+        "kernel void put(global int *x) { *x = STEP; }"
     )
     program = '%%sycl\n#include "lib/step.h"\nint main() { return STEP; }'
     assert "status 1" in kernel.execute(program).error

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <sw/requests.hpp>
+#ifndef SW_STANDARD
 #include <sycl/functional.hpp>
+#endif
 
 #include <limits>
 #include <type_traits>

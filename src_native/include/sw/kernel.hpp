@@ -16,6 +16,8 @@
 #include <cstdio>
 #include <cstring>
 #include <limits>
+#include <sw/random.hpp>
+#include <sw/reducer.hpp>
 #include <sw/view.hpp>
 
 #define SYCL_KERNEL inline
