@@ -8,7 +8,7 @@ $(error sycl_widgets needs x86-64 Linux, the only platform that it has a SYCL ru
 endif
 
 COMMA := ,
-BUILD_INPUTS := pyproject.toml CMakeLists.txt $(shell find src_native jupyter-config -type f)
+BUILD_INPUTS := pyproject.toml CMakeLists.txt $(shell find src_native jupyter-config labextension -type f)
 GPU := $(wildcard /dev/nvidiactl /usr/lib/wsl/lib/libcuda.so.1)
 GPU_EXTRA := $(if $(GPU),$(COMMA)cuda)
 # A file stays in one process, as a notebook's cells and a module's compiles depend on that.

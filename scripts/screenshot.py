@@ -1,7 +1,7 @@
 """Takes the pictures in docs/ from JupyterLab in Chromium: python -m scripts.screenshot
 
-explorer.png shows the real devices of this machine. explorer-simulated.png shows the machine that
-the tests simulate.
+explorer-simulated.png shows the machine that the tests simulate, and the others the real devices of
+this machine.
 """
 
 import tempfile
@@ -27,6 +27,15 @@ x, y = np.arange(5, dtype="float32"), np.ones(5, dtype="float32")
 saxpy[x.size](2.0, x, y)
 y""",
 ]
+FAULT = [
+    "%load_ext sycl_widgets\nimport numpy as np",
+    """%%sycl_kernel
+// Each work-item's step to its neighbour
+SYCL_KERNEL void slope(sycl::id<1> i, sw::view<const float> x, sw::view<float> out) {
+    out[i] = x[i + 1] - x[i];
+}""",
+    'x = np.ones(100, "float32")\nslope[x.size](x, np.empty_like(x))',
+]
 
 
 def main_job(notebook):
@@ -43,10 +52,8 @@ def main_job(notebook):
         notebook.command("notebook:run-cell")
     expect(notebook.output(2)).to_contain_text("[1., 3., 5., 7., 9.]")
 
-    notebook.page.add_style_tag(content=".jp-cell-toolbar { display: none !important }")
-    first, last = (notebook.cells.nth(index).bounding_box() for index in (0, 2))
-    clip = {**first, "height": last["y"] + last["height"] - first["y"]}
-    notebook.page.screenshot(path=DOCS / "explorer.png", clip=clip)
+    toolbar = notebook.page.locator(".jp-NotebookPanel-toolbar").bounding_box()
+    shoot(notebook, "explorer.png", toolbar, notebook.cells.nth(2).bounding_box())
 
 
 def many_devices(notebook):
@@ -61,15 +68,34 @@ def many_devices(notebook):
     explorer.locator(".sw-explorer").screenshot(path=DOCS / "explorer-simulated.png")
 
 
+def editing(notebook):
+    notebook.command("notebook:run-all-cells")
+    expect(notebook.page.locator(".sw-underline")).to_be_visible()
+    notebook.cells.nth(1).get_by_text("void").click()
+    notebook.page.keyboard.press("End")
+    notebook.page.keyboard.type("\nif (i + 1 == x.s")
+    notebook.page.keyboard.press("Tab")
+    expect(notebook.page.locator(".jp-Completer-item").first).to_be_visible()
+    toolbar = notebook.page.locator(".jp-NotebookPanel-toolbar").bounding_box()
+    shoot(notebook, "jupyterlab.png", toolbar, notebook.cells.nth(2).bounding_box())
+
+
+def shoot(notebook, name, first, last):
+    notebook.page.add_style_tag(content=".jp-cell-toolbar { display: none !important }")
+    clip = {**first, "height": last["y"] + last["height"] - first["y"]}
+    notebook.page.screenshot(path=DOCS / name, clip=clip)
+
+
 def main():
-    kernels = {"real": {}, "simulated": simulated_driver.environment()}
+    kernels = {"sycl": {}, "simulated": simulated_driver.environment()}
     with (
         tempfile.TemporaryDirectory() as folder,
         serve(Path(folder), kernels) as server,
         chromium() as browser,
     ):
-        main_job(Notebook(browser, server, "lab", "real", MAIN_JOB, **WINDOW))
+        main_job(Notebook(browser, server, "lab", "sycl", MAIN_JOB, **WINDOW))
         many_devices(Notebook(browser, server, "lab", "simulated", **WINDOW))
+        editing(Notebook(browser, server, "lab", "sycl", FAULT, **WINDOW))
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 The arguments are the names of the tutorials that it should hold.
 """
 
+import json
 import platform
 import subprocess
 import sys
 from contextlib import contextmanager
-from importlib.metadata import files
+from importlib.metadata import files, version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -79,6 +80,11 @@ def try_files_for_lab(tutorials):
     wanted = {f"sycl_widgets/notebooks/{name}" for name in tutorials}
     wanted.add("sycl_widgets/jupyter-config/lab/jupyter_server_config.json")
     assert tutorials and wanted <= installed, f"missing: {wanted - installed}"
+
+    extension = Path(sys.prefix) / "share/jupyter/labextensions/sycl_widgets"
+    package = json.loads((extension / "package.json").read_text())
+    assert (extension / package["jupyterlab"]["_build"]["load"]).is_file()
+    assert package["version"] == version("sycl_widgets"), "labextension/package.json is behind"
 
 
 if __name__ == "__main__":

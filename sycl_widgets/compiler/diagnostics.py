@@ -20,6 +20,7 @@ _LINE = re.compile(
     r"(?:fatal )?(?P<severity>error|warning|note): (?P<message>.*)",
     re.MULTILINE,
 )
+_IDLE_NOTE = re.compile("SYCL_KERNEL|built-in candidate")
 _INCLUDED = re.compile(r"^\s*In file included from (.*):(\d+):$", re.MULTILINE)
 
 
@@ -81,7 +82,7 @@ def in_users_terms(
             brace = own[0]
             return [Diagnostic(brace.path, brace.line, brace.column, "error", "'{' is not closed")]
         if diagnostic.path in files or (own and not origin):
-            notes = [n for n in own[1:] if "SYCL_KERNEL" not in n.message]
+            notes = [n for n in own[1:] if not _IDLE_NOTE.search(n.message)]
             theirs.append(
                 Diagnostic(own[0].path, own[0].line, own[0].column, severity, message, notes)
             )

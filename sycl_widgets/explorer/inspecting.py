@@ -6,19 +6,13 @@ from typing import Any
 
 from sycl_widgets.hardware import Device
 from sycl_widgets.presentation import describe_info
-from sycl_widgets.presentation.info import Fact, Section
-from sycl_widgets.presentation.rows import full_name
+from sycl_widgets.presentation.info import Fact, Section, heading
 from sycl_widgets.presentation.units import readable_bytes
 from sycl_widgets.wording import counted
 
 # Each of these lists is compared name by name.
 _FEATURE_LISTS = ("aspects", "extensions")
 _MOST_LAUNCHES = 8
-
-
-def heading(device: Device) -> dict[str, str]:
-    name = full_name(device.name, device.id, device.device_type)
-    return {"id": device.id, "kind": device.device_type, "name": name}
 
 
 def details(selector: str) -> dict[str, object]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from sycl_widgets import selection
-from sycl_widgets.explorer.inspecting import heading
 from sycl_widgets.hardware import Device
 from sycl_widgets.presentation.description import ancestors
+from sycl_widgets.presentation.info import heading
 
 
 def recipe_for(device: Device) -> list[dict[str, str]]:

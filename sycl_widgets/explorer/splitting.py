@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sycl_widgets import hardware
 from sycl_widgets.errors import PartitionError, SelectorError
-from sycl_widgets.explorer.inspecting import heading
 from sycl_widgets.hardware import Device
 from sycl_widgets.hardware.lookup import preview
+from sycl_widgets.presentation.info import heading
 from sycl_widgets.presentation.rows import sizes_phrase, spans_of
 from sycl_widgets.selectors import NEXT_LEVEL, Split, parse
 from sycl_widgets.wording import counted

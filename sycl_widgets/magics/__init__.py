@@ -22,6 +22,7 @@ from sycl_widgets.magics.first_line import MagicFirst
 from sycl_widgets.magics.kernels import KernelMagics
 from sycl_widgets.magics.programs import ProgramMagics
 from sycl_widgets.magics.timing import TimingMagics
+from sycl_widgets.magics.toolbar import serving_toolbar
 
 _MAGICS: tuple[type[Magics], ...] = (DeviceMagics, KernelMagics, ProgramMagics, TimingMagics)
 
@@ -46,6 +47,8 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         selection.follow_cells(shell)
         _undo[shell] = undo.pop_all()
     _list_devices()
+    if hasattr(shell, "kernel"):
+        _undo[shell].enter_context(serving_toolbar())
 
 
 def unload_ipython_extension(shell: InteractiveShell) -> None:

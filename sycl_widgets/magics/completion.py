@@ -1,4 +1,4 @@
-"""Tab completion in our magics, read from each magic's own arguments."""
+"""Tab completion in our magics, read from each magic's own arguments, and in their C++."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from IPython.core.completer import CompletionContext, SimpleCompletion, SimpleMa
 from IPython.core.interactiveshell import InteractiveShell
 
 from sycl_widgets.magics.arguments import SELECTOR, arguments_of, option_names
+from sycl_widgets.magics.first_line import CPP_HEAD
 from sycl_widgets.magics.selector_completion import complete_selector
 
 _MAGIC_LINE = re.compile(r"\s*(?:[\w\s,.]+=\s*)?(%{0,2})(sycl\w*)\s(.*)")
@@ -25,12 +26,7 @@ class MagicCompleter:
         self.__qualname__ = __name__  # IPython tells matchers apart by this.
 
     def __call__(self, context: CompletionContext) -> SimpleMatcherResult:
-        line = _MAGIC_LINE.fullmatch(context.text_until_cursor)
-        magic = line and self._shell.find_magic(line[2], "cell" if line[1] == "%%" else "line")
-        arguments = magic and arguments_of(magic)
-        found = _complete(arguments, line[3]) if line and arguments else None
-        if found is None and line and line[2] == "sycl_timeit":
-            found = self._complete_name(line[3])
+        found = _complete_cell(context) or self._complete_line(context.text_until_cursor)
         if found is None:
             return {"completions": []}
         fragment, kind, candidates = found
@@ -44,12 +40,34 @@ class MagicCompleter:
             "ordered": True,
         }
 
+    def _complete_line(self, typed: str) -> tuple[str, str, list[str]] | None:
+        line = _MAGIC_LINE.fullmatch(typed)
+        magic = line and self._shell.find_magic(line[2], "cell" if line[1] == "%%" else "line")
+        arguments = magic and arguments_of(magic)
+        found = _complete(arguments, line[3]) if line and arguments else None
+        if found is None and line and line[2] == "sycl_timeit":
+            return self._complete_name(line[3])
+        return found
+
     def _complete_name(self, statement: str) -> tuple[str, str, list[str]] | None:
         """IPython completes Python only after its own magics."""
         name = re.split(r"[^\w.]", statement)[-1]
         completer = self._shell.Completer
         names = completer.attr_matches(name) if "." in name else completer.global_matches(name)
         return (name, "name", names) if name and names else None
+
+
+def _complete_cell(context: CompletionContext) -> tuple[str, str, list[str]] | None:
+    """For a cursor in the body of a C++ cell."""
+    text = context.full_text
+    above = text.split("\n")[: context.cursor_line]
+    cursor = sum(len(line) + 1 for line in above) + context.cursor_position
+    head = CPP_HEAD.match(text, 0, cursor)
+    if head is None:
+        return None
+    from sycl_widgets.magics.cpp_completion import complete_cpp
+
+    return complete_cpp(head[1], text[head.end() : cursor], text[cursor:])
 
 
 def _complete(arguments: list[Action], line: str) -> tuple[str, str, list[str]] | None:

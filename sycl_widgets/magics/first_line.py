@@ -10,6 +10,11 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 _MAGIC = re.compile(r"%%sycl\w*")
 _COMMENT_OR_BLANK = re.compile(r"\s*(#|//|$)")
+# All of a C++ cell down to the end of its magic's line. labextension/cpp_cells.js has the same.
+CPP_HEAD = re.compile(
+    r"(?:(?:[ \t]*(?:(?:#|//).*)?|%%(?:sycl_select|time|capture)\b.*)\n)*"
+    r"(%%sycl(?:_kernel|_header)?\b.*)\n"
+)
 
 
 class MagicFirst:

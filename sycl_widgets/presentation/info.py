@@ -10,6 +10,7 @@ from typing import Any, TypedDict, TypeGuard
 
 from sycl_widgets.hardware import Device, offered_splits
 from sycl_widgets.presentation import markup
+from sycl_widgets.presentation.rows import full_name
 from sycl_widgets.presentation.units import readable_bytes, readable_rate
 
 _TEXT_WIDTH = 100
@@ -61,6 +62,11 @@ _WORDS = {
     **{"mem": "memory", "alloc": "allocation", "addr": "address", "align": "alignment"},
     **{"hw": "hardware", "num": "number of", "args": "arguments", "eus": "EUs", "xe": "Xe"},
 }
+
+
+def heading(device: Device) -> dict[str, str]:
+    name = full_name(device.name, device.id, device.device_type)
+    return {"id": device.id, "kind": device.device_type, "name": name}
 
 
 def describe_info(device: Device) -> list[Section]:

@@ -121,6 +121,11 @@ class Notebook:
         }}"""
         return self.output(self.page.evaluate(script, source))
 
+    @property
+    def source(self):
+        """The text of the current cell."""
+        return self.page.evaluate(f"{_PANEL}.content.activeCell.model.sharedModel.getSource()")
+
     def output(self, index):
         cell = self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
         return cell.locator(".jp-Cell-outputArea")

@@ -22,6 +22,7 @@ _CONFIG = {
     },
     "JupyterNotebookApp": {"expose_app_in_browser": True},
 }
+_LAB_EXTENSION = Path(__file__).parents[2] / "labextension"
 _NO_NEWS = "settings/@jupyterlab/apputils-extension/notification.jupyterlab-settings"
 
 
@@ -52,8 +53,12 @@ def serve(folder, kernels):
             "env": {key: value for key, value in variables.items() if os.getenv(key) != value},
         }
         _write(folder / f"data/kernels/{name}/kernel.json", spec)
+    # The checkout's own, so that an edit needs no install.
+    (folder / "data/labextensions").mkdir()
+    (folder / "data/labextensions/sycl_widgets").symlink_to(_LAB_EXTENSION)
     environment = {
         **os.environ,
+        "JUPYTER_PATH": folder / "data",
         "JUPYTER_TOKEN": token,
         "JUPYTER_CONFIG_DIR": folder / "config",
         "JUPYTER_DATA_DIR": folder / "data",

@@ -64,6 +64,7 @@ def test_a_reopened_notebook_shows_a_readable_tree(browser, server, front_end):
     notebook.command("docmanager:save")
 
     notebook.load()  # The kernel lives on, and so does the explorer.
+    expect(notebook.page.locator(".sw-device-button")).to_contain_text("opencl:0")
     row(output, "opencl:4").click()
     expect(row(output, "opencl:4")).to_have_attribute("aria-selected", "true")
 

@@ -102,7 +102,7 @@ def test_a_click_during_a_cell_waits_for_its_end(open_notebook, tmp_path, subshe
 
 
 def expect_ended(explorer):
-    expect(explorer.get_by_text("The kernel of this tree has ended")).to_be_visible()
+    expect(explorer.get_by_text("This tree is dead")).to_be_visible()
     expect(explorer.locator(".sw-active, .sw-pending, .sw-waiting")).to_have_count(0)
     expect(explorer.locator("progress").filter(visible=True)).to_have_count(0)
     expect(explorer.locator(".sw-scroller")).to_have_attribute("inert", "")

@@ -9,7 +9,8 @@ from tests.support.kernel import Kernel
 STATE = """(
     [name for kind in shell.magics_manager.magics.values() for name in kind if "sycl" in name],
     {event: len(callbacks) for event, callbacks in shell.events.callbacks.items()},
-    len(shell.input_transformers_post),
+    len(shell.input_transformers_cleanup + shell.input_transformers_post),
+    list(shell.kernel.comm_manager.comms),
     len(shell.ast_transformers),
     len(shell.Completer.custom_matchers),
     dict(os.environ),

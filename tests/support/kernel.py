@@ -140,9 +140,10 @@ class Kernel:
         assert cell.error.startswith("KeyboardInterrupt"), cell.text
         return cell
 
-    def complete(self, code):
-        """Each way that Tab would continue `code`, as the whole text that results."""
-        reply = self._next("shell", self.client.complete(code), PATIENCE)["content"]
+    def complete(self, code, after=""):
+        """Each way that Tab would continue `code`, as the whole text up to the cursor."""
+        request = self.client.complete(code + after, len(code))
+        reply = self._next("shell", request, PATIENCE)["content"]
         return [code[: reply["cursor_start"]] + match for match in reply["matches"]]
 
     def new_subshell(self):

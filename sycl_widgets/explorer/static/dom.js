@@ -25,7 +25,7 @@ export function hint(text) {
 }
 
 export function waitHint() {
-  return hint("Waiting for the kernel, which answers after the cells that are running or queued.");
+  return hint("Waiting for Python, which answers after the cells that are running or queued.");
 }
 
 export function problem(text) {

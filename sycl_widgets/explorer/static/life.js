@@ -25,6 +25,6 @@ export function watchKernel(model, el, life) {
 export function showEnded(root) {
   root.classList.add("sw-ended");
   for (const part of root.children) part.inert = true;
-  const text = "The kernel of this tree has ended, and its selection with it. Run the cell again.";
+  const text = "This tree is dead: Python has been restarted or stopped. Run the cell again.";
   root.prepend(h("p", "sw-notice", { role: "status" }, text));
 }

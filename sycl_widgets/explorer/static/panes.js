@@ -34,7 +34,7 @@ export function paneBar({ model, tree }, panes) {
     untick.textContent = `Clear ${length} ticked`;
     refresh();
   });
-  const wait = h("span", "sw-wait sw-hint", {}, "Waiting for the kernel…");
+  const wait = h("span", "sw-wait sw-hint", {}, "Waiting for Python…");
   const tabs = h("div", "sw-tabs", {}, ...buttons, wait, untick);
   return { element: h("div", "sw-panes", {}, tabs, body), open };
 }

@@ -2,7 +2,7 @@
 
 // An idle kernel answers sooner than this, so what is shown for a wait does not flicker.
 export const PATIENCE_MS = 300;
-const ENDED = { error: "The kernel has ended." };
+const ENDED = { error: "Python has ended." };
 
 /**
  * `onWait` hears whether any question is unanswered, as during a cell that blocks the kernel.

@@ -8,7 +8,7 @@ const ERROR_DELAY_MS = 400;
 
 export function selectorBox({ ask, tree }, selection) {
   const verdict = h("div", "sw-verdict", { role: "status" });
-  const match = latestOnly(ask, "match", show, () => input.value && show({ summary: "Waiting for the kernel…" }));
+  const match = latestOnly(ask, "match", show, () => input.value && show({ summary: "Waiting for Python…" }));
   const input = textBox("Selector", {
     placeholder: "Try a selector: gpu, opencl:0, cpu/parts=2/0",
     oninput: refresh,
