@@ -73,7 +73,7 @@ def editing(notebook):
     expect(notebook.page.locator(".sw-underline")).to_be_visible()
     notebook.cells.nth(1).get_by_text("void").click()
     notebook.page.keyboard.press("End")
-    notebook.page.keyboard.type("\nif (i + 1 == x.s")
+    notebook.page.keyboard.type("\nbool is_last = i[0] + 1 == x.s")
     notebook.page.keyboard.press("Tab")
     expect(notebook.page.locator(".jp-Completer-item").first).to_be_visible()
     toolbar = notebook.page.locator(".jp-NotebookPanel-toolbar").bounding_box()

@@ -65,7 +65,7 @@ SYCL_MEMBERS = {
 
 _DIRECTIVE = re.compile(r"^\s*#(?:.*\\\n)*.*", re.MULTILINE)
 _CLASS = re.compile(r"\b(class|struct) (\w+)\s*(?:final\s*)?(?::[^:].*)?$", re.DOTALL)
-_FUNCTION = re.compile(r"\b(?!decltype|static_assert|__)(\w+)\s*\(")
+_FUNCTION = re.compile(r"\b(?!decltype|__)(\w+)\s*\(")
 
 
 def in_namespace(name: str, on_host_too: bool) -> list[str]:
@@ -106,7 +106,9 @@ def _public_methods(body: str, is_public: bool) -> Iterator[str]:
 
 def _function_in(head: str) -> str | None:
     called = _FUNCTION.search(head)
-    is_other = called and re.search(r"\boperator\b|\b(using|static)\b.*=", head[: called.end()])
+    is_other = called and re.search(
+        r"\b(operator|static_assert|using)\b|\bstatic\b.*=", head[: called.end()]
+    )
     return called[1] if called and not is_other else None
 
 

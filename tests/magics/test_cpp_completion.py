@@ -47,9 +47,9 @@ def test_it_offers_cpp_and_nothing_of_python(offers, typed, expected):
 
 
 def test_our_names_are_the_public_ones_of_the_headers(offers):
-    assert "view" in offers("sw::") and "detail" not in offers("sw::")
+    assert {"random", "reducer", "view"} <= set(offers("sw::")) and "detail" not in offers("sw::")
     members = set(offers("x."))
-    assert {"data", "shape", "size"} <= members
+    assert {"begin", "data", "shape", "size"} <= members
     assert members.isdisjoint({"view", "at", "state", "operator", "decltype"})
 
 
@@ -63,6 +63,8 @@ def test_each_kind_of_cell_has_its_own_words(offers):
 def test_every_name_on_offer_exists():
     classes = {
         "view": "sw::view<int>",
+        "reducer": "sw::reducer<int>",
+        "random": "sw::random",
         "atomic_ref": "sycl::atomic_ref<int, sycl::memory_order::relaxed, "
         "sycl::memory_scope::device>",
         "local_accessor": "sycl::local_accessor<int>",
