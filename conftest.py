@@ -6,4 +6,4 @@ pytest_plugins = ["tests.support.strict_skips"]
 def pytest_configure(config):
     config.option.nbval = True
     config.option.nbval_current_env = True
-    config.option.nbval_sanitize_with = config.rootpath / "notebooks/sanitize.cfg"
+    config.option.nbval_sanitize_with = config.rootpath / "tests/sanitize.cfg"

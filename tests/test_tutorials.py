@@ -70,8 +70,9 @@ def test_it_shows_no_failure_but_those_it_means_to(path):
 
 
 def test_a_wrong_number_in_a_stored_output_fails(tmp_path):
-    (tmp_path / "notebooks").mkdir()
-    for name in ("conftest.py", "notebooks/sanitize.cfg"):
+    for folder in ("notebooks", "tests"):
+        (tmp_path / folder).mkdir()
+    for name in ("conftest.py", "tests/sanitize.cfg"):
         shutil.copy(ROOT / name, tmp_path / name)
     text = TUTORIALS[0].read_text()
     for right, wrong in [("5., 7., 9.]", "5., 7., 8.]"), ("180,000 pixels", "180,001 pixels")]:
