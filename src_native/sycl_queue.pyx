@@ -26,6 +26,7 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
         pass
 
     string to_machine_code "shim::translate"(const device &, string) except +raise_sycl_error
+    string log_of_build "shim::build_log"(const device &, string) except +raise_sycl_error
 
     cppclass ShimQueue "shim::Queue":
         bint is_cpu
@@ -62,6 +63,14 @@ def translate(SyclDevice target, string code):
     with nogil:
         result = to_machine_code(dereference(target.pointer), code)
     return <bytes>result
+
+
+def build_log(SyclDevice target, string code):
+    """What the driver says as it translates that."""
+    cdef string result
+    with nogil:
+        result = log_of_build(dereference(target.pointer), code)
+    return (<bytes>result).decode(errors="replace")
 
 
 cdef class SyclEntry(Entry):

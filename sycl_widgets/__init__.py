@@ -143,6 +143,7 @@ def _hand_over(name: str, home: str) -> None:
 _hand_over("scatter", "sharding")
 _hand_over("assign", "algorithms")
 _hand_over("reduce", "algorithms")
+_hand_over("explain", "explanation")
 
 
 def __getattr__(name: str) -> object:

@@ -38,13 +38,15 @@ class RaceError(KernelError):
     """Work-items that touch one element in no fixed order, as `kernel.check` finds them."""
 
     picture = ""  # of those work-items, as SVG
+    _is_drawn = False
 
     def _render_traceback_(self) -> list[str]:
-        """A traceback holds only text, so a notebook gets the picture just before it."""
+        """A traceback holds only text, so a notebook gets the picture just before it, once."""
         from IPython.core.getipython import get_ipython
         from IPython.display import display
 
-        if self.picture and hasattr(get_ipython(), "kernel"):
+        if self.picture and not self._is_drawn and hasattr(get_ipython(), "kernel"):
+            self._is_drawn = True
             markup = f'<div class="tex2jax_ignore mathjax_ignore">{self.picture}</div>'
             display({"text/html": markup, "text/plain": ""}, raw=True)
         return super()._render_traceback_()

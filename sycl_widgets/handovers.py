@@ -1,4 +1,4 @@
-"""What groups and arrays offer as methods, though a layer above them does the work.
+"""What groups, arrays and kernels offer as methods, though a layer above them does the work.
 
 They cannot import that layer, so the package's `__init__`, which is above all, fills these in.
 """
@@ -11,3 +11,4 @@ from typing import Any
 scatter: Callable[[Any, Any, int], Any]
 assign: Callable[[Any, Any], None]
 reduce: Callable[[Any, str, tuple[object, ...], dict[str, object]], Any]
+explain: Callable[[Any, Any, Any], Any]

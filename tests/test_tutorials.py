@@ -14,7 +14,9 @@ from tests.simulated_driver import WORKSTATION, Simulated, environment
 
 ROOT = Path(__file__).parents[1]
 TUTORIALS = sorted(ROOT.glob("notebooks/*.ipynb"))
-SHOWS_THIS_MACHINE = re.compile(r"%sycl_(devices|select|partition|info|doctor|timeit --on)\b.*")
+SHOWS_THIS_MACHINE = re.compile(
+    r"%sycl_(devices|select|partition|info|doctor|timeit --on)\b.*|\w+\.explain\[.*"
+)
 # Simulated devices run no kernels. These say so, which leaves the kernels to the real CPU.
 BYSTANDERS = {
     "Simulated Graphics": [Simulated("Simulated GPU", tiles=2, runs_sycl=False)],

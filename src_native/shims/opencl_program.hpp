@@ -58,7 +58,6 @@ public:
     return sycl::make_kernel<sycl::backend::opencl>(native.get(), context);
   }
 
-private:
   std::string log() const {
     size_t size = 0;
     clGetProgramBuildInfo(program.get(), device.get(), CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
@@ -67,6 +66,7 @@ private:
     return text.c_str();
   }
 
+private:
   sycl::context context;
   Held<cl_device_id> device;
   Held<cl_program> program{nullptr, clReleaseProgram};

@@ -19,12 +19,19 @@ namespace shim {
 namespace experimental = sycl::ext::oneapi::experimental;
 using in_order = sycl::property::queue::in_order;
 
-std::string translate(const sycl::device &device, const std::string &code) {
-  if (device.get_backend() != sycl::backend::opencl) return code;
+static OpenClProgram build(const sycl::device &device, const std::string &code) {
   // The CPU driver shuts down with its last context, and takes long to start again.
   static auto &contexts = *new std::unordered_map<sycl::device, sycl::context>;
   const auto &context = contexts.try_emplace(device, device).first->second;
-  return OpenClProgram(context, device, code).binary();
+  return OpenClProgram(context, device, code);
+}
+
+std::string translate(const sycl::device &device, const std::string &code) {
+  return device.get_backend() == sycl::backend::opencl ? build(device, code).binary() : code;
+}
+
+std::string build_log(const sycl::device &device, const std::string &code) {
+  return device.get_backend() == sycl::backend::opencl ? build(device, code).log() : "";
 }
 
 static bool is_complete(const sycl::event &event) {

@@ -30,6 +30,9 @@ struct Fence {
 // SPIR-V to machine code; unchanged for a back end that loads only SPIR-V.
 std::string translate(const sycl::device &device, const std::string &code);
 
+// What the driver says as it does that.
+std::string build_log(const sycl::device &device, const std::string &code);
+
 // Calls that queue work, and `fence`, rely on the GIL to come one at a time.
 class Queue {
 public:

@@ -46,6 +46,17 @@ class SplitOffers(NamedTuple):
         return self.equal or self.counts or bool(self.affinity)
 
 
+class CodeFacts(NamedTuple):
+    """What a driver tells of one kernel's machine code. None where it has no such thing to tell."""
+
+    vector_width: int | None = None  # 1 if it is not vectorised
+    gathers: int = 0  # vector loads and stores that go element by element
+    registers: int | None = None  # for each work-item
+    spilled_bytes: int = 0
+    occupancy: float | None = None  # the share of a compute unit's work-items that it can use
+    occupancy_limit: str = ""  # what keeps that below 1
+
+
 class DeviceHandle(Protocol):
     """One device or sub-device. Failures are raised as `SyclError`, with the driver's message."""
 
@@ -77,6 +88,12 @@ class DeviceHandle(Protocol):
 
     def translate(self, code: bytes) -> bytes:
         """SPIR-V to what its queue loads. Called in the compile worker, as it may crash."""
+
+    def examine(self, code: bytes, group_items: int, local_bytes: int) -> CodeFacts:
+        """Of one kernel's SPIR-V, in work-groups with that much of each. Also in the worker."""
+
+    def listing(self, code: bytes) -> str:
+        """The generated code as text. Likewise."""
 
     @property
     def bridge(self) -> Bridge:

@@ -7,8 +7,16 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
-from sycl_widgets.backends.interface import Facts, GpuMaker, PlatformListing, SplitOffers, Target
+from sycl_widgets.backends.interface import (
+    CodeFacts,
+    Facts,
+    GpuMaker,
+    PlatformListing,
+    SplitOffers,
+    Target,
+)
 from sycl_widgets.backends.libraries import load_runtime
+from sycl_widgets.errors import SyclError
 
 if TYPE_CHECKING:
     from sycl_widgets._native.queue import Queue
@@ -164,6 +172,19 @@ class SyclHandle:
         from sycl_widgets._native.sycl_queue import translate
 
         return translate(self.native, code)
+
+    def examine(self, code: bytes, group_items: int, local_bytes: int) -> CodeFacts:
+        from sycl_widgets._native.sycl_queue import build_log
+        from sycl_widgets.backends.cpu_code import facts_in
+
+        return facts_in(build_log(self.native, code))
+
+    def listing(self, code: bytes) -> str:
+        from sycl_widgets.backends.cpu_code import disassembled
+
+        if not self.target.cpu:
+            raise SyclError(f"the driver of {self.facts.name} does not show its code.")
+        return disassembled(self.translate(code))
 
     @property
     def bridge(self) -> Bridge:

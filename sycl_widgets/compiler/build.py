@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sycl_widgets.backends.libraries import runtime_versions
 from sycl_widgets.backends.targets import OwnCode
@@ -82,6 +82,16 @@ def _machine_code(
         lambda: job(False, on_crash=functools.partial(job, True) if can_be_scalar else None),
         force=force,
     )
+
+
+def examine(
+    image: Image, device: Device, checked: bool, pins: Pins, group: tuple[int, int] | None
+) -> Any:
+    """As `jobs.examine`. It builds the kernel again, since a driver tells of it only then."""
+    job = functools.partial(
+        _call, _worker, jobs.examine, image, device.root.id, checked, pins, group
+    )
+    return job(False, on_crash=functools.partial(job, True))
 
 
 def file_of(image: Image, source: Source, own: OwnCode | None) -> bytes:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sycl_widgets import hardware
-from sycl_widgets.backends.interface import Target
+from sycl_widgets.backends.interface import CodeFacts, Target
 from sycl_widgets.compiler.driver_log import explain
 from sycl_widgets.compiler.intel.cpu_driver import without_faulty_passes
 from sycl_widgets.compiler.packing import Pins
@@ -58,6 +58,21 @@ def machine_code(
     except SyclError as error:
         cause = explain(str(error), image.code)
         raise CompileError(f"the driver of {device_id} cannot build this: {cause}") from None
+
+
+def examine(
+    image: Image,
+    device_id: str,
+    checked: bool,
+    pins: Pins,
+    group: tuple[int, int] | None,
+    is_scalar: bool,
+) -> CodeFacts | str:
+    """The facts for work-groups of that many work-items and local bytes, or else the listing."""
+    device = hardware.Device(device_id)
+    code = _guard(image, device.handle.target, checked, pins, is_scalar).code
+    with without_faulty_passes(device):
+        return device.handle.examine(code, *group) if group else device.handle.listing(code)
 
 
 def portable_file(image: Image, source: Source) -> bytes:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from sycl_widgets import handovers
 from sycl_widgets._native.launch import Launchable
 from sycl_widgets.compiler import cell_headers
 from sycl_widgets.compiler.signature import Signature
@@ -14,11 +15,9 @@ from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import elements, launching
 from sycl_widgets.kernels.definition import Definition
 from sycl_widgets.kernels.description import Description
+from sycl_widgets.kernels.inspection import Inspection, source_holder
 from sycl_widgets.kernels.operands import Distributed
 from sycl_widgets.kernels.program import Program
-
-if TYPE_CHECKING:
-    from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
 
 
 class Kernel(Launchable):
@@ -53,11 +52,21 @@ class Kernel(Launchable):
         }
 
     @property
-    def check(self) -> CheckedKernel:
-        """`kernel.check[n](...)` tries a launch with guards, on copies of its arrays."""
-        from sycl_widgets.kernels.checking.checked_kernel import CheckedKernel
+    def check(self) -> Inspection:
+        """`kernel.check[n](...)` looks for races and faults, on copies of the arrays."""
+        from sycl_widgets.kernels.checking.checked_kernel import check
 
-        return CheckedKernel(self._definition)
+        return Inspection(self._definition, "check", check)
+
+    @property
+    def explain(self) -> Inspection:
+        """`kernel.explain[n](...)` tells why that launch is as fast as it is, from copies."""
+        return Inspection(self._definition, "explain", handovers.explain)
+
+    @property
+    def __wrapped__(self) -> object:
+        """Where `kernel??` and `inspect.getsource` look."""
+        return source_holder(self._definition.program.source)
 
     def _in_order(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
         return self._definition.in_order(arguments, named)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 # A fault's code holds the number of its site, of its region, and of its axis counted from 1.
 REGION_SHIFT, AXIS_SHIFT = 16, 28
@@ -64,3 +64,5 @@ class Legend(NamedTuple):
     regions: tuple[Region, ...]
     sites: tuple[Site, ...]
     watched: Watched = Watched()
+    guards: tuple[Site, ...] = ()  # one for each test that is left in the build
+    pins: tuple[Any, ...] = ()  # the `Pins` that it was built with

@@ -60,8 +60,8 @@ def test_a_lost_update_is_told_in_full(module, device):
         "    2 |     total[0] += x[i];",
         "Work-item 1 reads it:",
         "    2 |     total[0] += x[i];",
-        "Each reads it and writes it back, so updates get lost. Declare the parameter as "
-        "sw::reducer<T> total, or use sycl::atomic_ref.",
+        "Each reads it and writes it back, so updates get lost.",
+        "Declare the parameter as sw::reducer<int> total, or use sycl::atomic_ref.",
         "The check ran on copies, so your arrays are unchanged.",
     ]
     assert isinstance(error, sw.KernelError) and total.numpy()[0] == 0

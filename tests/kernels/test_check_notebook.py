@@ -1,11 +1,18 @@
 """A real Jupyter kernel holds its variables through whatever `kernel.check` meets."""
 
+import re
+
 import pytest
 
 from tests.support.kernel import Kernel
 
 KERNELS = """%%sycl_kernel --unchecked
 SYCL_KERNEL void smash(sycl::id<1> i, float *x, long stride) { x[i * stride] = 1; }
+// It's a race.
+SYCL_KERNEL void add(sycl::id<1> i,
+                     float *x) {
+        x[0] += 1;
+  }
 SYCL_KERNEL void spin(volatile int *flag) {
     printf("spinning\\n");
     while (!*flag) {}
@@ -64,3 +71,17 @@ def test_an_endless_loop_can_be_interrupted(notebook):
     cell = notebook.finish(request, timeout=10)
     assert cell.error.startswith("KeyboardInterrupt")
     assert "your arrays are unchanged" in cell.stderr
+
+
+def test_a_race_is_drawn_once_and_only_if_it_is_not_caught(notebook):
+    cell = notebook.execute("add.check[8](x)")
+    assert "RaceError: add: work-items 0 and 1" in cell.traceback
+    assert ["<svg" in shown["text/html"] for shown in cell.displays] == [True]
+    assert not notebook.run("try: add.check[8](x)\nexcept sw.RaceError: pass").displays
+
+
+def test_two_question_marks_show_the_source_and_one_the_declaration(notebook):
+    script = "get_ipython().object_inspect_text('add', detail_level={})"
+    brief, whole = (re.sub(r"\x1b.*?m", "", notebook.value(script.format(n))) for n in (0, 1))
+    assert "Launch: add[n](x)" in brief and "x[0] += 1" not in brief
+    assert KERNELS.partition("\n")[2] in whole

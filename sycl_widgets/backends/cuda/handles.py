@@ -12,7 +12,7 @@ from cuda.bindings import driver
 from sycl_widgets.backends.cuda import description, slicing, toolkit
 from sycl_widgets.backends.cuda.contexts import OnGpu, context_of
 from sycl_widgets.backends.cuda.failures import UPDATE_DRIVER, checked
-from sycl_widgets.backends.interface import Facts, SplitOffers, Target
+from sycl_widgets.backends.interface import CodeFacts, Facts, SplitOffers, Target
 from sycl_widgets.errors import SyclError
 
 if TYPE_CHECKING:
@@ -117,6 +117,19 @@ class CudaHandle(OnGpu):
 
         with toolkit.assembler(self.target.architecture) as assemble:
             return assemble(to_ptx(code))
+
+    def examine(self, code: bytes, group_items: int, local_bytes: int) -> CodeFacts:
+        from sycl_widgets.backends.cuda.occupancy import facts_in
+
+        said: list[bytes] = []
+        with toolkit.assembler(self.target.architecture, said.append) as assemble:
+            assemble(self.listing(code).encode())
+        return facts_in(said[-1].decode(errors="replace"), self.ordinal, group_items, local_bytes)
+
+    def listing(self, code: bytes) -> str:
+        from sycl_widgets.backends.cuda.nvvm import to_ptx
+
+        return to_ptx(code).decode()
 
     @functools.cached_property
     def bridge(self) -> Bridge:

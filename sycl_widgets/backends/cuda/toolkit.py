@@ -33,24 +33,31 @@ def require() -> Path:
 
 
 @contextmanager
-def assembler(architecture: str) -> Iterator[Callable[[bytes], bytes]]:
+def assembler(
+    architecture: str, listen: Callable[[bytes], None] | None = None
+) -> Iterator[Callable[[bytes], bytes]]:
     """Turns one PTX text into machine code. The driver could too, but only in a context on the GPU.
 
-    Half of ptxas's time is its start, during which the caller can make the PTX.
+    Half of ptxas's time is its start, during which the caller can make the PTX. `listen` gets
+    its account of the registers and memory that each kernel uses.
     """
+
+    options = f"-arch={architecture}", "--warn-on-spills", *["--verbose"] * bool(listen)
 
     def run(ptx: bytes) -> bytes:
         said, code = first(_with_room(ptx, ()))
         if crowded := re.findall(rb"spilled .* function '(.*?)'", said):
-            with _ptxas(architecture) as second:
+            with _ptxas(*options) as second:
                 said, code = second(_with_room(ptx, crowded))
+        if listen:
+            listen(said)
         if code is not None:
             return code
         if f"'{architecture}' is not defined".encode() in said:
             return ptx  # a GPU newer than the assembler: its driver takes PTX
         raise SyclError(" ".join(said.decode(errors="replace").split())[:2000])
 
-    with _ptxas(architecture) as first:
+    with _ptxas(*options) as first:
         yield run
 
 
@@ -62,14 +69,13 @@ def _with_room(ptx: bytes, left_alone: Container[bytes]) -> bytes:
 
 
 @contextmanager
-def _ptxas(architecture: str) -> Iterator[Callable[[bytes], tuple[bytes, bytes | None]]]:
+def _ptxas(*options: str) -> Iterator[Callable[[bytes], tuple[bytes, bytes | None]]]:
     """Starts it. The function hands it the PTX, for its messages and, unless it fails, the code."""
 
     def finish(ptx: bytes) -> tuple[bytes, bytes | None]:
         _, said = process.communicate(ptx)
         return said, None if process.returncode else output.read()
 
-    options = f"-arch={architecture}", "--warn-on-spills"
     with (
         os.fdopen(memory_file("cubin"), "rb") as output,
         subprocess.Popen(

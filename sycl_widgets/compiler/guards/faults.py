@@ -34,10 +34,13 @@ class Faults:
         self._sites: dict[Site, int] = {}
         self._code, self._value = map(draft.once.variable, (writer.int, writer.long))
 
+    def place(self, kind: Kind, line: Line | None, **details: int | str) -> Site:
+        file, text = self._draft.quoted(line) if line else ("", "")
+        return Site(kind, file, line.number if line else 0, text, **details)  # type: ignore[arg-type]
+
     def site(self, kind: Kind, line: Line | None, **details: int | str) -> int:
         """The constant that stands for that place in a fault's code."""
-        file, text = self._draft.quoted(line) if line else ("", "")
-        site = Site(kind, file, line.number if line else 0, text, **details)  # type: ignore[arg-type]
+        site = self.place(kind, line, **details)
         number = self._sites.setdefault(site, _RETURNED + 1 + len(self._sites))
         if number >> REGION_SHIFT:
             raise CompileError(
@@ -55,7 +58,20 @@ class Faults:
             signature.first_axis_fastest,
             regions,
             (*unused, *self._sites),
+            self._draft.watched,
+            self._guards_left(),
+            self._draft.pins,
         )
+
+    def _guards_left(self) -> tuple[Site, ...]:
+        self._draft.function.tidy()
+        lines = {
+            condition: step.line
+            for step in reversed(list(self._draft.function.steps()))
+            if not self.conditions.isdisjoint(step.args)
+            for condition in self.conditions.intersection(step.ids())
+        }
+        return tuple(self.place("read", line) for line in lines.values())
 
     def begin(self, cursor: Cursor) -> None:
         cursor.store(self._code, cursor.u32(0))

@@ -63,7 +63,7 @@ def guard(
         if signature.reduces:
             combine_reducers(draft)
         draft.finish()
-        legends.append(faults.legend()._replace(watched=draft.watched))
+        legends.append(faults.legend())
     kernels = [functions[signature.entry] for signature in image.kernels]
     pruned = pruning.prune(writer.finish(), kernels)
     variables = {variable.operands[1] for variable in pruned.declared(Op.VARIABLE)}

@@ -56,7 +56,7 @@ def combine_reducers(draft: Draft) -> None:
 
     cursor = draft.new_cursor(end)
     totals = [(reducer, reducer.over_group(cursor)) for reducer in reducers.values()]
-    with cursor.rarely(cursor.is_zero(_linear(cursor, BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE))):
+    with cursor.rarely(cursor.is_zero(cursor.linear(BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE))):
         for reducer, total in totals:
             reducer.leave(cursor, total)
     cursor.emit(Op.RETURN)
@@ -69,7 +69,7 @@ def _work_or_combine(reducers: list[_Reducer], end: int, cursor: Cursor, onwards
 
     cursor.go_on_in(start)
     offset, size = cursor.variable(writer.long), cursor.u64(_PARTIAL_SIZE)
-    own = _linear(cursor, BuiltIn.GLOBAL_ID, BuiltIn.GLOBAL_SIZE)
+    own = cursor.linear(BuiltIn.GLOBAL_ID, BuiltIn.GLOBAL_SIZE)
     cursor.store(offset, cursor.compute(Op.I_MUL, own, size))
     for axis in range(3):
         size = cursor.compute(Op.I_MUL, size, cursor.built_in(BuiltIn.GLOBAL_SIZE, axis))
@@ -86,14 +86,6 @@ def _work_or_combine(reducers: list[_Reducer], end: int, cursor: Cursor, onwards
 
     cursor.go_on_in(work)
     cursor.put(onwards)
-
-
-def _linear(cursor: Cursor, index: BuiltIn, extent: BuiltIn) -> int:
-    place = cursor.built_in(index, 2)
-    for axis in (1, 0):
-        place = cursor.compute(Op.I_MUL, place, cursor.built_in(extent, axis))
-        place = cursor.compute(Op.I_ADD, place, cursor.built_in(index, axis))
-    return place
 
 
 class _Reducer:
@@ -144,7 +136,7 @@ class _Reducer:
         """As one of the next round's partial results, or as the result."""
         writer, target = cursor.writer, self.word(PARTIALS_TARGET)
         with cursor.rarely(cursor.is_set(target)):
-            group = _linear(cursor, BuiltIn.GROUP_ID, BuiltIn.GROUP_COUNT)
+            group = cursor.linear(BuiltIn.GROUP_ID, BuiltIn.GROUP_COUNT)
             address = cursor.compute(Op.I_ADD, target, cursor.times(group, _PARTIAL_SIZE))
             cursor.store(cursor.at(address, self.kind), total)
         with cursor.rarely(cursor.is_zero(target)):

@@ -101,6 +101,14 @@ class Cursor:
         whole = self.load(self.writer.built_in(which))
         return self.value(Op.COMPOSITE_EXTRACT, self.writer.long, whole, axis)
 
+    def linear(self, index: BuiltIn, extent: BuiltIn) -> int:
+        """A built-in index as one number."""
+        place = self.built_in(index, 2)
+        for axis in (1, 0):
+            place = self.compute(Op.I_MUL, place, self.built_in(extent, axis))
+            place = self.compute(Op.I_ADD, place, self.built_in(index, axis))
+        return place
+
     def go_on_in(self, label: int) -> None:
         self.block = self.function.add_block(label)
 

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from sycl_widgets._native.geometry import require_range
 from sycl_widgets.errors import DeviceNotFoundError, KernelError, RaceError
 from sycl_widgets.hardware import Device
 from sycl_widgets.kernels.checking import messages
@@ -22,29 +21,7 @@ _GAVE_UP = (
 )
 
 
-class CheckedKernel:
-    """Launch it like the kernel. It runs on the CPU, on copies, and raises what goes wrong."""
-
-    def __init__(self, kernel: Definition, sizes: object = None) -> None:
-        self._kernel, self._sizes = kernel, sizes
-
-    def __getitem__(self, sizes: Any) -> CheckedKernel:
-        require_range(sizes)
-        return CheckedKernel(self._kernel, sizes)
-
-    def __call__(self, /, *arguments: Any, **named: Any) -> None:
-        in_order = self._kernel.in_order(arguments, named)
-        _check(self._kernel, self._sizes, in_order)
-
-    __iter__ = None
-
-    def __repr__(self) -> str:
-        sizes = "[range]" if self._sizes is None else f"[{self._sizes}]"
-        name = self._kernel.signature.name
-        return f"<{name}.check{sizes}: call it with its arguments to run it>"
-
-
-def _check(kernel: Definition, sizes: object, arguments: Sequence[Any]) -> None:
+def check(kernel: Definition, sizes: object, arguments: Sequence[Any]) -> None:
     try:
         cpu = Device("cpu")
     except DeviceNotFoundError as error:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sycl_widgets.compiler.signature import Signature
 from sycl_widgets.kernels.checking.findings import READS, WRITES, Finding, Kind, Touchers
+from sycl_widgets.kernels.elements import CPP_NAMES, dtype_of
 
 
 class _Spelling(NamedTuple):
@@ -86,9 +87,12 @@ def cure_for(finding: Finding, touchers: Touchers, signature: Signature) -> str:
 def _for_updates(finding: Finding, signature: Signature) -> str:
     element, atomic = finding.first.element, _spelling(signature).atomic
     said = "Each reads it and writes it back, so updates get lost."
-    if element.count == 1 and signature.packed and not element.is_local:
-        name = element.array.strip("'")
-        return f"{said} Declare the parameter as sw::reducer<T> {name}, or use {atomic}."
+    for parameter in signature.parameters:
+        is_total = element.array == f"'{parameter.name}'" and element.count == 1
+        if is_total and signature.packed and not element.is_local:
+            kind = CPP_NAMES.get(dtype_of(parameter.element).name) if parameter.element else None
+            declared = f"sw::reducer<{kind or 'T'}> {parameter.name}"
+            return f"{said} Declare the parameter as {declared}, or use {atomic}."
     return f"{said} Update it with {atomic}."
 
 

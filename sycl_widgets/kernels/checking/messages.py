@@ -21,7 +21,7 @@ def race(findings: Sequence[Finding], touchers: Touchers, grid: Grid, signature:
         it = "it" if party.element == first.element else f"it as {party.element}"
         who = f"Work-item {grid.item_name(party.who)}{group}"
         lines.append(f"{who} {_verb(party)} {it}{_with_line(party)}")
-    lines.append(cure_for(finding, touchers, signature))
+    lines.append(cure_for(finding, touchers, signature).replace(". ", ".\n"))
     others = {each.lines for each in findings if each.kind <= Kind.UNFENCED} - {finding.lines}
     if others := {pair for pair in others if all(line for _, line in pair)}:
         listed = "; ".join(map(_line_numbers, sorted(others, key=sorted)[:5]))
@@ -33,7 +33,7 @@ def unwritten(finding: Finding, grid: Grid, signature: Signature) -> str:
     party = finding.first
     if party.element.is_local:
         cure = (
-            "Local memory holds leftovers when a work-group starts. Write each element that will "
+            "Local memory holds leftovers when a work-group starts.\nWrite each element that will "
             f"be read, such as with a 0, and then wait at {barrier_in(signature, is_local=True)}."
         )
     else:

@@ -15,12 +15,12 @@ from sycl_widgets._native.races import RaceFinder
 from sycl_widgets.compiler.limits import limit
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
-from sycl_widgets.kernels.checking.copies import copies_of
 from sycl_widgets.kernels.checking.findings import Finding, Grid, Kind, Touchers, findings_of
 from sycl_widgets.kernels.checking.spaces import Spaces
-from sycl_widgets.kernels.checking.watched import launch_watched, watched
+from sycl_widgets.kernels.copies import Copies
 from sycl_widgets.kernels.definition import Definition
 from sycl_widgets.kernels.description import Description
+from sycl_widgets.kernels.watched import launch_watched, watched
 
 # Long enough for a wait to stop a launch that runs on after a fault.
 _SECONDS_BETWEEN_LOOKS = 1.1
@@ -33,7 +33,7 @@ class Trial:
         self.plan = plan = watched(kernel, "events").plan(cpu, sizes, arguments)
         self._sizes, self._items = sizes, math.prod(plan.check_range(sizes))
         self.description = Description(plan.binders[:-1], arguments)
-        self._copies = copies_of(self.description.operands)
+        self._copies = Copies(self.description.operands, self.plan.stream.device)
         self._spaces = Spaces(plan.legend, self.description, tuple(arguments))
         self._limit = limit("SYCL_WIDGETS_CHECK_SECONDS")
         self.has_given_up = False
@@ -62,7 +62,7 @@ class Trial:
     def touchers(self, finding: Finding) -> Touchers:
         """Runs it again. Racing work-items may go another way this time, and even go wrong."""
         finder, stream = self._spaces.finder(finding.focus), self.plan.stream
-        self._copies = copies_of(self.description.operands)
+        self._copies = Copies(self.description.operands, self.plan.stream.device)
         self._launch(finder)
         with suppress(KernelError), redirect_stdout(io.StringIO()):
             if not stream.drain(_SECONDS_BETWEEN_LOOKS):
@@ -72,7 +72,7 @@ class Trial:
 
     def _launch(self, finder: RaceFinder) -> None:
         watcher = Span(finder, finder.address, 0, ())
-        launch_watched(self.plan, self._sizes, self.description, self._copies, watcher)
+        launch_watched(self.plan, self._sizes, self.description, self._copies.spans, watcher)
 
     def _wait(self, finder: RaceFinder) -> bool:
         """False if it had to be stopped."""

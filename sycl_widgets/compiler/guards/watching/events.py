@@ -73,10 +73,10 @@ class Events(Watch):
         """The function, its first argument, and this work-item's name."""
         once, writer = self._draft.once, self._writer
         function, finder = (once.load(once.at(self._address, writer.long, n)) for n in (0, 8))
-        group = self._linear(once, BuiltIn.GROUP_ID, BuiltIn.GROUP_COUNT)
+        group = once.linear(BuiltIn.GROUP_ID, BuiltIn.GROUP_COUNT)
         parts = [
             once.times(group, 1 << events.GROUP_SHIFT),
-            self._linear(once, BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE),
+            once.linear(BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE),
         ]
         if any(self._scope_of_meeting(step) == Scope.SUB_GROUP for step in self._steps):
             sub_group = self._scalar(once, BuiltIn.SUB_GROUP_ID)

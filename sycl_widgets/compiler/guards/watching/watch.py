@@ -12,7 +12,7 @@ from sycl_widgets.compiler.guards.touches import ATOMICS, Touch, touches
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.errors import CompileError
-from sycl_widgets.reports.legend import REGION_SHIFT, Access, Site, Watched
+from sycl_widgets.reports.legend import REGION_SHIFT, Access, Kind, Site, Watched
 from sycl_widgets.spirv.codes import BuiltIn, Op, Storage
 
 _MOST_ACCESSES = (1 << 16) - 1
@@ -51,15 +51,9 @@ class Watch(ABC):
         """`last` is the return by which every work-item ends."""
 
     def _site(self, step: Step, touch: Touch) -> Site:
-        file, text = self._draft.quoted(step.line) if step.line else ("", "")
-        return Site(
-            "write" if touch.writes else "read",
-            file,
-            step.line.number if step.line else 0,
-            text,
-            size=touch.size,
-            detail="atomic" * (step.op in ATOMICS),
-        )
+        detail = "atomic" * (step.op in ATOMICS)
+        kind: Kind = "write" if touch.writes else "read"
+        return self._faults.place(kind, step.line, size=touch.size, detail=detail)
 
     def _region(self, cursor: Cursor, touch: Touch) -> int:
         """Its number, or 0 for a work-item that only keeps step with its group."""
@@ -88,20 +82,13 @@ class Watch(ABC):
         if step.op != Op.GROUP_ASYNC_COPY:
             return offset, cursor.times(times, touch.size), one, size
         # The whole group asks for this copy, and it is made once.
-        is_first = cursor.is_zero(self._linear(cursor, BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE))
+        is_first = cursor.is_zero(cursor.linear(BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE))
         stride = cursor.as_long(touch.stride, Op.U_CONVERT) if touch.stride else one
         count = cursor.select(is_first, times, cursor.u64(0))
         return offset, size, count, cursor.times(stride, touch.size)
 
     def _scalar(self, cursor: Cursor, which: BuiltIn) -> int:
         return cursor.as_long(cursor.load(self._writer.built_in(which)), Op.U_CONVERT)
-
-    def _linear(self, cursor: Cursor, index: BuiltIn, sizes: BuiltIn) -> int:
-        linear = cursor.built_in(index, 2)
-        for axis in (1, 0):
-            rows = cursor.compute(Op.I_MUL, linear, cursor.built_in(sizes, axis))
-            linear = cursor.compute(Op.I_ADD, rows, cursor.built_in(index, axis))
-        return linear
 
 
 def _is_shared(memory: Memory) -> bool:
