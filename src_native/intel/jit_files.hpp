@@ -44,6 +44,13 @@ inline int watched_stat(int, const char *path, struct stat64 *status) {
   return watched(path, [&](const char *chosen) { return stat64(chosen, status); });
 }
 
+// Each run makes a temporary folder, puts nothing in it, and removes it. On a busy disk that takes
+// milliseconds.
+inline int spared_mkdir(const char *path, mode_t mode) {
+  const char *name = std::strstr(path, "/clang++-");
+  return name && !std::strchr(name + 1, '/') ? 0 : mkdir(path, mode);
+}
+
 // The compiler prints its dumps to standard error, a few bytes at a time.
 inline thread_local std::string printed;
 
@@ -92,6 +99,7 @@ inline void watch(const char *library_path) {
   replace("open64", watched_open);
   replace("__xstat64", watched_stat);
   replace("write", watched_write);
+  replace("mkdir", spared_mkdir);
 }
 
 // The compiler lists its files among its relocated constants, each as a path and its contents.

@@ -9,6 +9,7 @@ import pytest
 
 import sycl_widgets as sw
 from sycl_widgets.compiler import build
+from sycl_widgets.compiler.source import make_source
 
 KERNELS = {
     "sycl": "SYCL_KERNEL void k(int *x) { *x = VALUE; }",
@@ -112,6 +113,10 @@ def test_unchanged_headers_start_no_compiler(monkeypatch):
     write("value.h", Path("value.h").read_text())
     monkeypatch.setattr(build, "_worker", None)
     assert value('#include "value.h"') == 3
+
+
+def test_a_source_without_headers_depends_on_no_file_of_the_users():
+    assert build.build(make_source(KERNELS["sycl"], options="-DVALUE=1")).inputs.headers == {}
 
 
 def test_later_builds_see_the_headers_as_they_were():

@@ -7,6 +7,7 @@ new header may come to shadow an old one.
 from __future__ import annotations
 
 import os
+import re
 import stat
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 _SYSTEM = ("/usr/", "/lib", "/bin/", "/include", "/etc/", "/opt/rh", "/opt/rocm")
 _NOT_INPUTS = ("/sycl_widgets", "/sycl-jit-toolchain", "/proc/", "/dev/null")
+_TEMPORARY_FOLDER = re.compile(r"/clang\+\+-[0-9a-f]{10}$")
 _NOT_HEADERS = (".o", ".bc", "-release", "_version")
 
 
@@ -63,7 +65,7 @@ def _inputs(
     for request, found in requests.items():
         path = os.fsdecode(request)
         path = path if path.startswith("/") else f"{os.getcwd()}/{path}"  # noqa: PTH109
-        if path.startswith(ignored):
+        if path.startswith(ignored) or _TEMPORARY_FOLDER.search(path):
             continue
         is_named = f"{path}/".startswith(named)
         if not is_named and path.endswith(_NOT_HEADERS):
@@ -84,6 +86,5 @@ def _inputs(
                 inputs.headers[path] = contents(path)
             if os.stat(path).st_ctime_ns <= start:  # noqa: PTH116
                 continue
-        # The compiler's own temporary folder is gone by now, too.
-        settled &= "/clang++-" in path
+        settled = False
     return Inputs(inputs.headers, inputs.system, settled)
