@@ -9,9 +9,13 @@ import signal
 import threading
 from multiprocessing.connection import Connection
 
+from sycl_widgets.compiler.source import SEARCH_VARIABLES
+
 
 def serve(descriptor: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for variable in SEARCH_VARIABLES:  # each source brings their current values as options
+        os.environ.pop(variable, None)
     threading.Thread(target=_end_with_parent, args=(descriptor,), daemon=True).start()
     connection = Connection(descriptor)
     while True:

@@ -115,7 +115,11 @@ def test_unchanged_headers_start_no_compiler(monkeypatch):
     assert value('#include "value.h"') == 3
 
 
-def test_a_source_without_headers_depends_on_no_file_of_the_users():
+def test_a_source_without_headers_depends_on_no_file_of_the_users(monkeypatch):
+    build._worker.stop()
+    monkeypatch.setenv("CPATH", "no longer")
+    build._call(build._worker, int)
+    monkeypatch.delenv("CPATH")
     assert build.build(make_source(KERNELS["sycl"], options="-DVALUE=1")).inputs.headers == {}
 
 
