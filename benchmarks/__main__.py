@@ -20,6 +20,7 @@ NAMES = [
     "throughput",
     "typical",
     "neighbours",
+    "algorithms",
     "explorer",
     "sharding",
     "gpu",

@@ -12,52 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from sycl_widgets.compiler.source import Source, Variant, make_source, read_source
+from sycl_widgets.compiler.source import Source, make_source, read_source
 from sycl_widgets.errors import SyclError, SyclWarning
-from sycl_widgets.kernels.elements import CPP_NAMES
 from sycl_widgets.kernels.kernel import Kernel
 from sycl_widgets.kernels.program import Program
-
-
-class Template:
-    """A kernel template. `template["float, 4"]` and `template[np.float32, 4]` give a kernel."""
-
-    def __init__(self, program: Program, name: str, declaration: str) -> None:
-        self._program = program
-        self._instances: dict[str, Kernel] = {}
-        self.name = name
-        self.__doc__ = f'{declaration}\n\nLaunch: {name}["float"][n](...)'
-
-    def __getitem__(self, arguments: Any) -> Kernel:
-        parts = arguments if isinstance(arguments, tuple) else (arguments,)
-        name = f"{self.name}<{', '.join(map(_in_cpp, parts))}>"
-        if name not in self._instances:
-            try:
-                (image,) = self._program.build_now(Variant(name)).images
-            except SyclError as error:
-                hint = f'\nA template takes its arguments before its range: {self.name}["float"][n]'
-                is_range = all(isinstance(part, int | np.integer) for part in parts)
-                raise type(error)(f"in {name}:\n{error}{hint if is_range else ''}") from None
-            self._instances[name] = Kernel(self._program, image.kernels[0], is_instance=True)
-        return self._instances[name]
-
-    def __iter__(self) -> Iterator[Kernel]:
-        raise TypeError("a kernel template is not iterable")
-
-    def __repr__(self) -> str:
-        return f'<kernel template {self.name}: instantiate it, as in {self.name}["float"]>'
-
-
-def _in_cpp(argument: Any) -> str:
-    if isinstance(argument, str):
-        return " ".join(argument.split())
-    if isinstance(argument, int | np.integer):
-        return str(argument).lower()
-    if isinstance(argument, type | np.dtype) and np.dtype(argument).name in CPP_NAMES:
-        return CPP_NAMES[np.dtype(argument).name]
-    raise TypeError(f"a template argument is C++ text, a dtype or an integer, not {argument!r}")
+from sycl_widgets.kernels.template import Template
 
 
 class Module:

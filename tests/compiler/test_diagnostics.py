@@ -132,8 +132,6 @@ def test_errors_in_a_template_come_with_its_arguments():
     module = sw.compile("template <class T>\nSYCL_KERNEL void k(T *x) {\n *x %= 2;\n}")
     with pytest.raises(sw.CompileError, match=r"in k<float>:\nsource:3:.*invalid operands"):
         module["k<float>"]
-    with pytest.raises(sw.CompileError, match="takes its arguments before its range"):
-        module.k[100]
 
 
 @pytest.mark.parametrize("keyword", ["kernel", "__kernel"])

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sw/requests.hpp>
+#include <sycl/id.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -75,6 +76,10 @@ class random {
 public:
   // Streams that differ in their seed or their number are independent. Each has 2^64 words.
   random(std::uint64_t seed, std::uint64_t stream) : seed(seed), stream(stream) {}
+
+  // `first + i` is an id too, whose own conversion would take it to fit an int.
+  template <int D, class = std::enable_if_t<D == 1>>
+  random(std::uint64_t seed, sycl::id<D> stream) : random(seed, stream[0]) {}
 
   // The next 32 bits.
   SW_INLINE std::uint32_t bits() {
