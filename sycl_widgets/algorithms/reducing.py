@@ -17,6 +17,7 @@ from sycl_widgets.kernels.operands import Distributed
 
 _ROWS = 16
 _WIDTH_STEP = 32  # keeps each row as aligned as the first
+_FEW = 1024
 _OPERATIONS: dict[str, tuple[str, np.ufunc]] = {
     "sum": ("plus", np.add),
     "dot": ("plus", np.add),
@@ -75,7 +76,7 @@ def _reduce(name: str, x: Array, y: Array) -> Array:
     device, size = x.device, x.size
     kernel, dtype = _kernel(name, x.dtype, device)
     result = inputs.new(device, (), dtype)
-    width = -(-size // (_ROWS * _WIDTH_STEP)) * _WIDTH_STEP
+    width = size if size < _FEW else size // (_ROWS * _WIDTH_STEP) * _WIDTH_STEP
     run_on(device, kernel, width, x, y, size, result)
     return result
 

@@ -12,10 +12,19 @@ template <class T, class Op, word Position> struct share {
   using widened = decltype(+number());
 
   number own = reducer<T, Op>::identity();
-  reducer<T, Op> handle{own};
+
+  SW_INLINE operator reducer<T, Op>() { return reducer<T, Op>(own); }
+  SW_INLINE ~share() { sw_contribute<widened>(Position, own); }
+};
+
+// For a reducer that is taken by reference, as in standard SYCL.
+template <class T, class Op, word Position> struct share_by_reference {
+  share<T, Op, Position> whole;
+  reducer<T, Op> handle = whole;
 
   SW_INLINE operator reducer<T, Op> &() { return handle; }
-  SW_INLINE ~share() { sw_contribute<widened>(Position, own); }
+  // While this holds its own address, the optimiser keeps it in memory.
+  SW_INLINE ~share_by_reference() { __builtin_memset((void *)&handle, 0, sizeof handle); }
 };
 
 template <class T, class Op, bool Local> struct parameter<reducer<T, Op>, Local> {
@@ -34,6 +43,8 @@ template <class T, class Op, bool Local> struct parameter<reducer<T, Op>, Local>
 };
 
 template <class T, class Op, bool Local>
-struct parameter<reducer<T, Op> &, Local> : parameter<reducer<T, Op>, Local> {};
+struct parameter<reducer<T, Op> &, Local> : parameter<reducer<T, Op>, Local> {
+  template <word At> static SW_INLINE share_by_reference<T, Op, At> get(origin_at<At>) { return {}; }
+};
 
 }  // namespace sw::detail

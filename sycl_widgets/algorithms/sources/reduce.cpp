@@ -12,14 +12,18 @@ SW_INLINE number term(const ELEMENT *x, const ELEMENT *y, size_t j) {
 // Work-items lie side by side in each of ROWS rows, so that neighbours read neighbours.
 SYCL_KERNEL void reduce(sycl::item<1> i, const ELEMENT *x, const ELEMENT *y, size_t n,
                         reducer result) {
-  number terms[ROWS];
+  const size_t width = i.get_range(0);
+  size_t done = 0;
+  if (ROWS * width <= n) {
+    number terms[ROWS];
 #pragma unroll
-  for (size_t row = 0; row < ROWS; ++row) {
-    const size_t j = row * i.get_range(0) + i[0];
-    terms[row] = j < n ? term(x, y, j) : reducer::identity();
+    for (size_t row = 0; row < ROWS; ++row) terms[row] = term(x, y, row * width + i[0]);
+    // In pairs, which rounds less than one after the other.
+#pragma unroll
+    for (int row = ROWS - 1; row > 0; --row) reducer(terms[row & (row - 1)]).combine(terms[row]);
+    result.combine(terms[0]);
+    done = ROWS * width;
   }
-  // In pairs, which rounds less than one after the other.
-#pragma unroll
-  for (int row = ROWS - 1; row > 0; --row) reducer(terms[row & (row - 1)]).combine(terms[row]);
-  result.combine(terms[0]);
+#pragma nounroll
+  for (size_t j = done + i[0]; j < n; j += width) result.combine(term(x, y, j));
 }
