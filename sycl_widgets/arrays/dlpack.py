@@ -6,7 +6,7 @@ from types import FrameType
 from typing import Any
 
 from sycl_widgets.arrays import residence
-from sycl_widgets.arrays.views import steps_of
+from sycl_widgets.arrays.views import runs_backwards, steps_of
 from sycl_widgets.backends.bridge import HOST
 from sycl_widgets.hardware import Device
 
@@ -43,6 +43,8 @@ def export(
         is_there = wanted in (None, place)
     owner: object
     if is_there:
+        if runs_backwards(array) and not copy:
+            raise BufferError("a slice with a negative step cannot be lent: pass its .copy()")
         shared = residence.copy_to(array, array.device) if copy else array
         owner, exports = residence.export(shared)
         address, steps, copied = shared._address, steps_of(shared), bool(copy)

@@ -14,14 +14,14 @@ from typing import Any
 
 from sycl_widgets.arrays.exports import Exports, Lease
 from sycl_widgets.arrays.residence import Resident, export
-from sycl_widgets.arrays.views import reach_of, steps_of
+from sycl_widgets.arrays.views import runs_backwards, steps_of
 from sycl_widgets.backends import dpctl_queues
 
 
 def describe(array: Resident) -> dict[str, Any]:
     lease, exports = _export(array)
     queue = SharedQueue(lease, exports)
-    data = Data((_lowest(array), False))
+    data = Data((array._address, False))
     data.queue = queue
     return _description(array, data, queue)
 
@@ -33,7 +33,7 @@ def view_for_dpnp(array: Resident) -> Any:
         raise AttributeError("__usm_ndarray__ is for dpnp, which has arrays of numbers only")
     lease, _ = _export(array)
     queue = dpctl_queues.to_dpctl(array.device)
-    described = _description(array, (_lowest(array), False), queue)
+    described = _description(array, (array._address, False), queue)
     holder = SimpleNamespace(lease=lease, __sycl_usm_array_interface__=described)
     return tensor.asarray(holder)
 
@@ -41,11 +41,9 @@ def view_for_dpnp(array: Resident) -> Any:
 def _export(array: Resident) -> tuple[Lease, Exports]:
     if not array.device.handle.bridge.IS_SYCL_MEMORY:
         raise AttributeError(f"an array on {array.device.id} is not SYCL memory: use DLPack")
+    if runs_backwards(array):
+        raise AttributeError("a slice with a negative step cannot be lent: pass its .copy()")
     return export(array)
-
-
-def _lowest(array: Resident) -> int:
-    return array.block.address + reach_of(array).start
 
 
 def _description(array: Resident, data: tuple[int, bool], queue: object) -> dict[str, Any]:
@@ -53,7 +51,7 @@ def _description(array: Resident, data: tuple[int, bool], queue: object) -> dict
         "data": data,
         "shape": array.shape,
         "strides": array.view_strides and steps_of(array),
-        "offset": (array._address - _lowest(array)) // (array.dtype.itemsize or 1),
+        "offset": 0,
         "typestr": array.dtype.str,
         "version": 1,
         "syclobj": queue,
@@ -65,8 +63,8 @@ def _is_held_by_dpctl(array: Any) -> bool:
     the array. Unless the search finds a view that is made to test it, the array counts as held.
     """
     queue = dpctl_queues.to_dpctl(array.device)
-    described = _description(array, (_lowest(array), False), queue)
-    one_byte = {"shape": (1,), "strides": None, "offset": 0, "typestr": "|u1"}
+    described = _description(array, (array._address, False), queue)
+    one_byte = {"shape": (1,), "strides": None, "typestr": "|u1"}
     bait = SimpleNamespace(__sycl_usm_array_interface__=described | one_byte)
     known = dpctl_queues.import_dpctl().memory.as_usm_memory(bait)
     views = [view for view in gc.get_referrers(array, bait) if dpctl_queues.is_plain_memory(view)]

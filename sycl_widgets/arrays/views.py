@@ -32,6 +32,11 @@ def steps_of(array: DeviceArray) -> tuple[int, ...]:
     return tuple([stride // (array.dtype.itemsize or 1) for stride in strides_of(array)])
 
 
+def runs_backwards(array: DeviceArray) -> bool:
+    """Such a view is lent to nobody, as dpnp and PyTorch cannot take negative strides."""
+    return min(array.view_strides or (0,)) < 0
+
+
 def reach_of(array: DeviceArray) -> range:
     """The bytes of its block from its lowest element to its highest."""
     if array.view_strides is None:

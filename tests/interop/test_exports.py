@@ -197,3 +197,36 @@ def test_what_dlpack_cannot_express_is_refused():
         sw.zeros(2).__dlpack__(dl_device=(2, 0))
     with sw.using(ELSEWHERE), pytest.raises(BufferError, match=r"dpnp.asarray\(array\)"):
         dpnp.from_dlpack(sw.zeros(2))
+
+
+@pytest.mark.parametrize("view_of", [np.from_dlpack, dpnp.from_dlpack, through_a_tensor])
+@pytest.mark.parametrize("index", [np.s_[1], np.s_[::2, 1::2]])
+def test_a_slice_is_lent_as_it_lies_and_holds_its_whole_array(kernels, view_of, index):
+    host = np.arange(12, dtype="f4").reshape(3, 4)
+    whole = sw.asarray(host)
+    view = view_of(whole[index])
+    view += 100
+    host[index] += 100
+    assert whole[1:].sum().item() == host[1:].sum()
+    whole[...] = whole[::-1]
+    assert view.tolist() == host[::-1][index].tolist()
+    assert not moves(kernels, whole[0])
+    del view
+    assert moves(kernels, whole[0])
+
+
+def test_dpctl_holding_a_slice_keeps_the_whole_array_in_place(kernels):
+    whole = sw.arange(4, dtype="f4")
+    memory = dpctl.memory.as_usm_memory(whole[2:])
+    assert memory.copy_to_host().view("f4").tolist() == [2, 3]
+    assert not moves(kernels, whole)
+    del memory
+    assert moves(kernels, whole)
+
+
+def test_a_reversed_slice_is_only_copied():
+    backwards = sw.asarray([1, 2, 3])[::-1]
+    with pytest.raises(BufferError, match=r"negative step.*copy\(\)"):
+        dpnp.from_dlpack(backwards)
+    assert np.from_dlpack(backwards, copy=True).tolist() == [3, 2, 1]
+    assert dpnp.asarray(backwards).tolist() == [3, 2, 1]
