@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler import wrapper
 from sycl_widgets.compiler.declarations import PROPERTY
 from sycl_widgets.compiler.diagnostics import user_files
@@ -61,6 +62,7 @@ class Unit:
             *(f"-D{name}={int(on)}" for name, on in switches.items()),
             f"-isystem{DEVICE_HEADERS}",
             *([] if self.whole else [f"-isystem{DEVICE_HEADERS / 'lean'}"]),
+            *([f"-idirafter{library_dir().parent}/include"] if "dpl" in self.words else []),
             *(option for option in self.source.options if not wrapper.is_user_macro(option)),
         ]
         return prelude(self.words, whole=self.whole), options
@@ -107,3 +109,4 @@ class Unit:
         instance = self.variant.name if self.variant else ""
         self.code = code_only("\n".join([*texts, *macros, instance]))
         self.words = words_in(self.code)
+        self.whole |= "dpl" in self.words  # oneDPL's headers use much of SYCL

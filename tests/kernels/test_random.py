@@ -63,3 +63,16 @@ def test_the_same_bits_on_every_device_and_in_every_build(name):
     with warming_up():
         assert drawn(name).tobytes() == expected
     assert drawn(name).tobytes() == expected
+
+
+def test_onedpl_needs_no_option_and_has_the_same_generator():
+    kernel = sw.compile("""#include <oneapi/dpl/random>
+        SYCL_KERNEL void k(sycl::id<1> i, sw::view<unsigned> bits, sw::view<float> normal) {
+            oneapi::dpl::philox4x32 engine(5);
+            engine.discard(4 * i[0]);
+            bits[i] = engine();
+            normal[i] = oneapi::dpl::normal_distribution<float>()(engine);
+        }""").k
+    kernel[10_000](bits := np.zeros(10_000, "u4"), normal := np.zeros(10_000, "f4"))
+    assert bits[9] == philox(9, 0, 0, 0, 5, 0)[0]
+    assert abs(normal.mean()) < 0.05 and abs(normal.std() - 1) < 0.05
