@@ -28,6 +28,8 @@ CASES = {
     "cpp:relay": [SECOND],
     "cpp:counted": ["Whichever comes last"],
     "cpp:own_bytes": [BARRIER],
+    "cpp:unwanted": [UNWRITTEN, BARRIER, UNWRITTEN],
+    "cpp:bit_fields": [BARRIER],
     "cl:through_global": [FENCE, r"barrier\(CLK_GLOBAL_MEM_FENCE\)"],
     "cl:histogram": [UNWRITTEN, "Only one", "atomic_add", "Only one", "atomic_add"],
     "cl:copied": ["race"],
@@ -36,7 +38,7 @@ CASES = {
     "cl:swapped": [BARRIER],
     "cl:in_sub_groups": [BARRIER],
     "cl:locked": ["race"],
-    "cl:unwanted": [BARRIER],
+    "cl:parts": [BARRIER],
 }
 
 

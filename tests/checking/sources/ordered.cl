@@ -78,12 +78,10 @@ kernel void locked(ARGUMENTS) {
     }
 }
 
-kernel void unwanted(ARGUMENTS) {
+kernel void parts(ARGUMENTS) {
     IDS;
-    local int last;
-    if (own == size - 1) last = x[i];
-    for (int turn = 0; turn < x[i] % 3 + 1; ++turn) {
-        out[i] += turn;
-        x[i] = own == size - 1 - without ? 3 * last : 0;
-    }
+    local int4 fours[64];
+    fours[own].x = 1, fours[own].yz = (int2)(2, 3);
+    NEEDED(1) barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = fours[own ^ 1].y;
 }

@@ -121,3 +121,30 @@ SYCL_KERNEL void own_bytes(ARGUMENTS) {
     NEEDED(1) sycl::group_barrier(item.get_group());
     out[i] = tile[own / 4];
 }
+
+// The optimiser loads all of these, and lifts one out of the loop, before it knows which is wanted.
+SYCL_KERNEL void unwanted(ARGUMENTS) {
+    IDS;
+    auto &few = *sycl::ext::oneapi::group_local_memory_for_overwrite<int[4]>(item.get_group());
+    if (own == 0) few[0] = x[i];
+    sycl::group_barrier(item.get_group());
+    if (own == size - 1) few[3] = x[i];
+    sycl::group_barrier(item.get_sub_group());
+    int sum = without == 1 ? few[1] : few[0];
+    sum += own == size - 1 || without == 2 ? few[3] : 0;
+    for (int turn = 0; turn <= x[i] % 3; ++turn) {
+        if (without == 3) sum += few[2] * turn;
+        out[i] += sum;
+    }
+}
+
+struct Bits {
+    unsigned low : 3, high : 5;
+};
+
+SYCL_KERNEL void bit_fields(ARGUMENTS) {
+    IDS;
+    ((Bits *)tile.data())[own].low = own;
+    NEEDED(1) sycl::group_barrier(item.get_group());
+    out[i] = ((Bits *)tile.data())[own ^ 1].low;
+}

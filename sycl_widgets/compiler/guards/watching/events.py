@@ -5,9 +5,15 @@ The kernel's last argument is the address of two words: the function, and its fi
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cached_property, partial, reduce
 
+from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.guards.origins import Origins
+from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.guards.touches import ATOMICS, Touch
+from sycl_widgets.compiler.guards.watching.reading import Reading, Use
 from sycl_widgets.compiler.guards.watching.watch import Watch
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Function, Step
@@ -30,13 +36,29 @@ _ORDERED = events.ACQUIRE | events.RELEASE | events.ACQUIRE_AND_RELEASE
 
 
 class Events(Watch):
+    def __init__(self, draft: Draft, regions: Regions, origins: Origins, faults: Faults) -> None:
+        super().__init__(draft, regions, origins, faults)
+        self._body = draft.function.blocks[draft.function.first.targets[0]]
+        reading = Reading(draft, origins, self._orders)
+        self._heeded = set(filter(reading.is_heeded, self._touches))
+        self._uses = {
+            load: uses
+            for load in self._touches
+            if load.op == Op.LOAD and (uses := reading.uses_of(load)) is not None
+        }
+
     def insert(self, last: Step) -> None:
         draft, once = self._draft, self._draft.once
         self._writer.require(Capability.FUNCTION_POINTERS)
         draft.forgo_vectoriser()
+        late: defaultdict[Step, list[tuple[Step, Use]]] = defaultdict(list)
+        for load, uses in self._uses.items():
+            for use in uses:
+                late[use.step].append((load, use))
+        draft.rewrite({step: partial(self._use, reads) for step, reads in late.items()})
         rewrites: dict[Step, Rewrite] = {}
         for step in self._steps:
-            if step in self._touches:
+            if step in self._touches and step not in self._uses:
                 rewrites[step] = self._atomic if step.op in ATOMICS else self._access
             elif step.op == Op.MEMORY_BARRIER:
                 rewrites[step] = self._fence
@@ -46,6 +68,10 @@ class Events(Watch):
         once.store(has_begun, once.u32(0))
         self._body.steps.insert(0, Step(Op.STORE, 0, 0, [has_begun, once.u32(1)]))
         draft.rewrite(rewrites | {last: partial(self._end, has_begun)})
+
+    def _orders(self, step: Step) -> bool:
+        is_atomic = step.op in ATOMICS or step.op == Op.MEMORY_BARRIER
+        return (is_atomic and self._has_ordering) or bool(self._scope_of_meeting(step))
 
     def _scope_of_meeting(self, step: Step) -> int:
         if step.op in _SHUFFLES:
@@ -116,6 +142,14 @@ class Events(Watch):
             event = Event.WRITE if touch.writes else Event.READ
             value = self._value(cursor, step) if touch.writes else cursor.u64(0)
             self._tell_touch(cursor, event, value, step, number, touch)
+        cursor.put(step)
+
+    def _use(self, reads: list[tuple[Step, Use]], cursor: Cursor, step: Step) -> None:
+        for load, (_, condition, wanted) in reads:
+            ((number, touch),) = self._touches[load]
+            counts = condition or self._writer.truth(True)
+            with cursor.rarely(counts if wanted else cursor.test(Op.LOGICAL_NOT, counts)):
+                self._tell_touch(cursor, Event.READ, cursor.u64(0), load, number, touch)
         cursor.put(step)
 
     def _value(self, cursor: Cursor, step: Step) -> int:

@@ -26,9 +26,6 @@ class Watch(ABC):
         self._draft, self._regions, self._origins, self._faults = draft, regions, origins, faults
         self._writer = draft.writer
         self._steps = list(draft.function.steps())
-        self._body = draft.function.blocks[draft.function.first.targets[0]]
-        used = {value for step in self._steps for value in step.ids()}
-        self._heeded = {step for step in self._steps if step.result in used}
         self._address = draft.word(draft.packing.starts[-1])
         self._touches: dict[Step, list[tuple[int, Touch]]] = {}  # each with its number
         accesses: list[Access] = []
