@@ -5,6 +5,7 @@
 //           |        ^
 
 const COLOUR = /\x1b\[[\d;]*[mK]/g;
+const SUMMARY = /\b(\w+Error( in .*?)?|error|warning|note): /;
 const QUOTE = /^ *(\d+) \| (.*\S.*)$/;
 const CARET = /^ *\| (.*?)\^/;
 
@@ -16,11 +17,13 @@ function textOf({ output_type, name, text, traceback }) {
 /** Each `{ number, text, column, message, severity }`. A column counts from 0, and may be missing. */
 export function quotesIn(outputs) {
   const lines = outputs.map(textOf).join("\n").replace(COLOUR, "").split("\n");
+  let summary = ""; // a race has one of these, and then a heading for each of its two lines
   let heading = "";
   return lines.flatMap((line, index) => {
     const [, number, text] = QUOTE.exec(line) ?? [];
     if (!number) {
-      if (!CARET.test(line)) heading = line;
+      if (SUMMARY.test(line)) heading = summary = line;
+      else if (!CARET.test(line)) heading = `${summary}\n${line}`.trim();
       return [];
     }
     if (/\bnote: /.test(heading)) return [];

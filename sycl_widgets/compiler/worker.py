@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from sycl_widgets import processes
 from sycl_widgets.backends.inheritance import environment_with_same_devices
 from sycl_widgets.backends.memory_file import memory_file
+from sycl_widgets.errors import shorten
 
 if TYPE_CHECKING:
     import subprocess
@@ -101,7 +102,8 @@ class Worker:
             process = self._process
             try:
                 succeeded, outcome = _exchange(process, (function, arguments), seconds, memory)
-            except BaseException:
+            except BaseException as error:
+                shorten(error)
                 self.stop()
                 raise
             if process.resident_bytes() > memory / 4:

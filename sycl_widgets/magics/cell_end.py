@@ -72,6 +72,7 @@ class CellEnd:
             wait_for([stream for stream in waited if stream not in stuck], finish)
         except KeyboardInterrupt as interrupt:
             stopped, stuck = True, [stream for stream in waited if stream.give_up_waiting()]
+            shorten(interrupt)
             self._fail(result, interrupt)
         except SyclError as error:
             self._fail(result, error)
@@ -81,7 +82,6 @@ class CellEnd:
 
     def _fail(self, result: ExecutionResult | None, error: BaseException) -> None:
         # An exception out of a hook is printed, but the cell would still count as a success.
-        shorten(error)
         self.shell.showtraceback((type(error), error, error.__traceback__))
         if result is not None and result.success:
             result.error_in_exec = error

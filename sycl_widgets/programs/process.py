@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from sycl_widgets import processes
 from sycl_widgets.backends.memory_file import memory_file
+from sycl_widgets.errors import shorten
 from sycl_widgets.programs.placement import Placement
 
 Show = Callable[[str, str], None]  # takes "stdout" or "stderr", and the text
@@ -60,6 +61,9 @@ def captured(
             child = _spawn(executable, argv, placement, setsid=True, file_actions=files)
         try:
             texts, is_cut = _collect(child, {out: "stdout", err: "stderr"}, most_bytes, show)
+        except KeyboardInterrupt as interrupt:
+            shorten(interrupt)
+            raise
         finally:
             processes.kill_session(child)
             returncode = _wait(child)

@@ -40,7 +40,7 @@ def test_a_kernel_cell_is_typed_corrected_and_run_as_cpp(open_notebook):
         return token.evaluate("e => getComputedStyle(e).color")
 
     assert colour("// don't {") == "rgb(64, 128, 128)"  # the light theme's for a comment
-    assert colour("void") == "rgb(0, 128, 0)"  # and for a type
+    assert colour("return") == "rgb(0, 128, 0)"  # and for a keyword
 
     cell.get_by_text("#define").click()
     keyboard.press("Control+/")
@@ -73,6 +73,13 @@ def test_a_kernel_cell_is_typed_corrected_and_run_as_cpp(open_notebook):
     expect(notebook.cells.filter(has=underlined)).to_contain_text("void fill")
     notebook.command("notebook:run-cell")
     expect(underlined).to_have_count(0)
+
+    notebook.run("# shared\n%%sycl_header unset.h\nfloat unset() { float sum; return sum; }")
+    notebook.run(
+        '%%sycl_kernel\n#include "unset.h"\nSYCL_KERNEL void k(float *x) { *x = unset(); }'
+    )
+    expect(notebook.page.locator(".sw-underline.sw-warning")).to_have_text("sum")
+    expect(notebook.cells.filter(has=underlined)).to_contain_text("%%sycl_header")
 
 
 def test_the_toolbar_shows_the_active_device_and_opens_the_tree(open_notebook):

@@ -127,7 +127,8 @@ def test_a_compile_past_its_limit(notebook, limit, said):
 
 
 def test_interrupting_a_compile(notebook):
-    interrupted(notebook, f"sw.compile({ENDLESS_COMPILE.partition(chr(10))[2]!r})")
+    cell = interrupted(notebook, f"sw.compile({ENDLESS_COMPILE.partition(chr(10))[2]!r})")
+    assert cell.traceback.splitlines()[1:] == ["KeyboardInterrupt"]
     notebook.run(FILL.format("--force", 3))
     assert notebook.value(FILLED) == [3, 3]
 
