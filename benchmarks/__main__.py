@@ -21,6 +21,7 @@ NAMES = [
     "typical",
     "neighbours",
     "algorithms",
+    "lending",
     "explorer",
     "sharding",
     "gpu",

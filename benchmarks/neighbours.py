@@ -1,4 +1,4 @@
-"""A dpnp array as an argument, and a chain of elementwise operations as one kernel."""
+"""A chain of elementwise operations as one kernel."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ import sycl_widgets as sw
 from benchmarks.harness import Comparison, in_turns, repeated
 
 SOURCE = """
-SYCL_KERNEL void add_one(sycl::id<1> i, sw::view<float> x) { x[i] += 1; }
-
 SYCL_KERNEL void chain(sycl::id<1> i, sw::view<const float> x, sw::view<const float> y,
                        sw::view<float> out) {
     out[i] = sycl::sqrt(x[i] * x[i] + y[i] * y[i]) * sycl::exp(-x[i]) + 0.5f * y[i];
@@ -35,28 +33,10 @@ def measure() -> list[Comparison]:
     with sw.using("cpu"):
         kernels = sw.compile(SOURCE)
         return [
-            _dpnp_argument(kernels),
             *_chain(kernels, 1_000, 100),
             *_chain(kernels, 100_000, 20),
             *_chain(kernels, 10_000_000, 1),
         ]
-
-
-def _dpnp_argument(kernels: Any) -> Comparison:
-    import dpnp
-
-    size, times = 1_000, 200
-    ours, theirs = dpnp.zeros(size, dtype="f4"), dpnp.zeros(size, dtype="f4")
-
-    def in_dpnp() -> None:
-        dpnp.add(theirs, 1, out=theirs)
-        theirs.sycl_queue.wait()
-
-    contenders = {"ours": lambda: kernels.add_one[size](ours), "dpnp": in_dpnp}
-    samples = _sample(contenders, times)
-    assert float(ours[0]) > 0 and bool((ours == theirs).all())
-    what = "Launch and wait, on a small dpnp array"
-    return Comparison(what, samples["ours"], "dpnp's own x += 1", samples["dpnp"])
 
 
 def _chain(kernels: Any, size: int, times: int) -> list[Comparison]:

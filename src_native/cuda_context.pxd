@@ -5,6 +5,8 @@ from sycl_widgets._native.cuda_driver cimport Copier, Handle
 
 cdef class CudaContext:
     cdef Handle handle
+    cdef int ordinal
+    cdef bint has_context_events, shares_managed_memory
     cdef Copier *copier
     cdef size_t launches
     cdef vector[Handle] spare_events
@@ -12,6 +14,7 @@ cdef class CudaContext:
     cdef vector[Handle] unused_modules
 
     cdef int check(self, int status, str doing) except -1
+    cdef bint can_order(self, size_t address) noexcept
     cdef int wait_for(self, Handle stream, double seconds) except -1
     cdef int poll(self, Handle event, double seconds) except -1
     cdef int release_unused(self, double seconds) except -1

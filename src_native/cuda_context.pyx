@@ -29,17 +29,33 @@ cdef class CudaContext:
 
     def __init__(self, int ordinal):
         cdef Handle stream
-        cdef int status
+        cdef int status, version = 0, is_concurrent = 0
         with nogil:
             status = cuda.retain_primary_context(&self.handle, ordinal)
         self.check(status, "open the GPU")
         self.check(cuda.create_stream(self.handle, &stream, cuda.NON_BLOCKING), "open the GPU")
-        self.copier = new Copier(self.handle, stream)
+        self.ordinal, self.copier = ordinal, new Copier(self.handle, stream)
+        cuda.get_version(&version)
+        cuda.get_device_attribute(&is_concurrent, cuda.CONCURRENT_MANAGED_ACCESS, ordinal)
+        self.has_context_events = version >= cuda.CONTEXT_EVENTS_VERSION
+        self.shares_managed_memory = is_concurrent
 
     cdef int check(self, int status, str doing) except -1:
         if status:
             raise failure(status, doing)
         return 0
+
+    cdef bint can_order(self, size_t address) noexcept:
+        """Whether it is this GPU's own memory, which the host reaches only through streams."""
+        cdef int memory_type = 0, is_managed = 0, ordinal = -1
+        cdef int[3] attributes = [cuda.MEMORY_TYPE, cuda.IS_MANAGED, cuda.DEVICE_ORDINAL]
+        cdef void *answers[3]
+        answers[:] = [&memory_type, &is_managed, &ordinal]
+        if not self.has_context_events or cuda.get_pointer_attributes(
+            3, attributes, answers, address
+        ):
+            return False
+        return memory_type == cuda.DEVICE_MEMORY and not is_managed and ordinal == self.ordinal
 
     def wait(self):
         """Block until the work that anyone in this process has queued on the GPU is done."""

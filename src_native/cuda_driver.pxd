@@ -1,13 +1,19 @@
-# What shims/cuda_driver.hpp offers. All but the first function take a context first.
+# What shims/cuda_driver.hpp offers. All but the first four functions take a context first.
 
 cdef extern from "cuda_driver.hpp" namespace "cuda" nogil:
     ctypedef void *Handle
     const unsigned untimed
     const unsigned mapped_for_all
+    const unsigned attached_globally
 
     int retain_primary_context(Handle *, int)
+    int get_device_attribute(int *, int attribute, int ordinal)
+    int get_pointer_attributes(unsigned count, const int *attributes, void **answers, size_t)
+    int get_version(int *)
     int synchronize_context(Handle)
     int record_context(Handle, Handle, Handle event)
+    int hold_context(Handle, Handle, Handle event)
+    int hold_stream(Handle, Handle stream, Handle event, unsigned flags)
     int create_stream(Handle, Handle *, unsigned flags)
     int create_green_stream(Handle, Handle *, Handle green, unsigned flags, int priority)
     int create_event(Handle, Handle *, unsigned flags)
@@ -16,6 +22,7 @@ cdef extern from "cuda_driver.hpp" namespace "cuda" nogil:
     int elapsed_milliseconds(Handle, float *, Handle start, Handle end)
     int allocate_pinned(Handle, void **, size_t, unsigned flags)
     int allocate_on_device(Handle, size_t *, size_t)
+    int allocate_managed(Handle, size_t *, size_t, unsigned flags)
     int free_on_device(Handle, size_t)
     int fill(Handle, size_t, unsigned char, size_t size, Handle stream)
     int copy_memory(Handle, size_t target, size_t source, size_t size, Handle stream)
@@ -43,6 +50,15 @@ cdef enum:
     NOT_READY = 600
     # A stream that is not held up by other libraries' default stream.
     NON_BLOCKING = 1
+    # A device's attribute: whether the host may touch managed memory while kernels run.
+    CONCURRENT_MANAGED_ACCESS = 89
+    # A pointer's attributes, and the memory type that is a GPU's own.
+    MEMORY_TYPE = 2
+    IS_MANAGED = 8
+    DEVICE_ORDINAL = 9
+    DEVICE_MEMORY = 2
+    # The first version with events for a whole context.
+    CONTEXT_EVENTS_VERSION = 12050
     # A function's attributes.
     MAX_THREADS = 0
     FIXED_SHARED_BYTES = 1

@@ -5,33 +5,31 @@ cimport sycl_widgets._native.cuda_driver as cuda
 from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
-from libcpp.deque cimport deque
-from libcpp.pair cimport pair
-from libcpp.vector cimport vector
 
-from sycl_widgets._native.cuda_context cimport CudaContext
-from sycl_widgets._native.cuda_driver cimport Handle
-from sycl_widgets._native.queue cimport Entry, Geometry, Queue
+from sycl_widgets._native.queue cimport Geometry
 
 from sycl_widgets.errors import SyclError
-
-ctypedef pair[Handle, Handle] Stopwatch  # the events before and after a launch
 
 cdef enum:
     MOST_PARAMETERS = 1024  # of 32 bits each
     # More local memory than this has to be asked for.
     USUAL_LOCAL_BYTES = 48 << 10
+    # Managed memory moves in pieces of this size, and a flag must have one to itself.
+    FLAG_BYTES = 64 << 10
 
 # How long an idle GPU may take to say that it is.
 cdef double IDLE_SECONDS = 500e-6
 
 
+cdef Handle new_event(CudaContext context) except NULL:
+    cdef Handle event
+    context.check(cuda.create_event(context.handle, &event, cuda.untimed), "open a queue")
+    return event
+
+
 @cython.final
 @cython.no_gc
 cdef class LoadedCode:
-    cdef CudaContext context
-    cdef Handle handle
-
     def __dealloc__(self):
         if self.handle:
             self.context.unused_modules.push_back(self.handle)
@@ -39,10 +37,6 @@ cdef class LoadedCode:
 
 @cython.final
 cdef class CudaEntry(Entry):
-    cdef LoadedCode module
-    cdef Handle function
-    cdef size_t granted_local_bytes
-
     cdef size_t attribute(self, int which) except? 0:
         cdef CudaContext context = self.module.context
         cdef int value = 0
@@ -57,13 +51,6 @@ cdef class CudaEntry(Entry):
 cdef class CudaQueue(Queue):
     """`green` is a slice's green context, or 0. `limits` is the device's description."""
 
-    cdef CudaContext context
-    cdef Handle stream
-    cdef bint timing
-    cdef double timed_seconds
-    cdef deque[Stopwatch] running_stopwatches
-    cdef vector[Stopwatch] spare_stopwatches
-
     def __init__(self, CudaContext context, size_t green, limits):
         cdef int status
         self.context = context
@@ -75,6 +62,9 @@ cdef class CudaQueue(Queue):
         else:
             status = cuda.create_stream(context.handle, &self.stream, cuda.NON_BLOCKING)
         context.check(status, "open a queue")
+        self.start, self.end = new_event(context), new_event(context)
+        self.marked = new_event(context)
+        self.host_writes_flags, self.hardware = context.shares_managed_memory, context.handle
         self.compute_units = limits["max_compute_units"]
         self.smallest_good_group, self.largest_good_group = 32, 256
         self.max_local_bytes = limits["local_mem_size"]
@@ -102,6 +92,20 @@ cdef class CudaQueue(Queue):
         if status != cuda.OUT_OF_MEMORY:
             self.context.check(status, "launch a kernel")
         return <size_t>address
+
+    cpdef size_t allocate_flag(self) except? 0:
+        """A store to managed memory gets through while the driver holds back every copy."""
+        cdef size_t address = 0
+        cdef int status
+        if not self.host_writes_flags:
+            return Queue.allocate_flag(self)
+        with nogil:
+            status = cuda.allocate_managed(
+                self.context.handle, &address, FLAG_BYTES, cuda.attached_globally
+            )
+        if status != cuda.OUT_OF_MEMORY:
+            self.context.check(status, "launch a kernel")
+        return address
 
     cpdef int free(self, size_t address) except -1:
         self.context.unused_memory.push_back(address)
@@ -202,6 +206,37 @@ cdef class CudaQueue(Queue):
         self.context.check(status, "give a kernel its local memory")
         kernel.granted_local_bytes = size
         return 0
+
+    cdef bint joins(self, Queue other) noexcept:
+        return type(other) is CudaQueue
+
+    cdef int mark(self) except -1:
+        cdef int status = cuda.record_event(self.context.handle, self.marked, self.stream)
+        return self.context.check(status, "copy an array")
+
+    cdef int follow(self, Queue other) except -1:
+        cdef Handle event = (<CudaQueue>other).marked
+        return self.context.check(
+            cuda.hold_stream(self.context.handle, self.stream, event, 0), "copy an array"
+        )
+
+    cdef int follow_all(self) except -1:
+        """Have our later work wait for what is now in any stream of the GPU."""
+        cdef Handle context = self.context.handle
+        cdef int status = cuda.record_context(context, context, self.start)
+        status = status or cuda.hold_stream(context, self.stream, self.start, 0)
+        return self.context.check(status, "launch a kernel") if status else 0
+
+    cdef int lead_all(self, Handle theirs) except -1:
+        """Have later work in every stream, even in one that is made later, wait for ours.
+
+        Synchronising a stream with no such work would not wait, so `theirs` is told by name too.
+        """
+        cdef Handle context = self.context.handle
+        cdef int status = cuda.record_event(context, self.end, self.stream)
+        status = status or cuda.hold_context(context, context, self.end)
+        status = status or cuda.hold_stream(context, theirs, self.end, 0)
+        return self.context.check(status, "launch a kernel") if status else 0
 
     cpdef int wait(self, double seconds) except -1:
         if not self.context.wait_for(self.stream, seconds):

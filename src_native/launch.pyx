@@ -29,6 +29,7 @@ cdef class Launchable:
 
     cdef dict shortcuts  # for each device, to the plan that last ran there
     cdef Shortcut last_shortcut
+    cdef public bint _is_guarded
 
     def __cinit__(self):
         self.shortcuts = {}
@@ -45,7 +46,7 @@ cdef class Launchable:
         """Let launches on arrays of those dtypes, by position, go straight to that plan."""
         cdef Shortcut shortcut = self.shortcuts.get(plan.stream.device)
         if shortcut is None or shortcut.plan is not plan:
-            shortcut = self.shortcuts[plan.stream.device] = Shortcut(plan)
+            shortcut = self.shortcuts[plan.stream.device] = Shortcut(plan, self._is_guarded)
         for position, dtype in dtypes.items():
             shortcut.dtypes[position] = dtype
         self.last_shortcut = shortcut

@@ -4,6 +4,7 @@ from libc.stdint cimport uint64_t
 cdef class Launcher:
     cdef readonly str name
     cdef readonly double origin
+    cdef bint is_main  # whether it is on the thread that interrupts go to
     cdef object owner  # a weak reference to the thread or task
     cdef dict faults  # for each stream, the first that has not been raised here
 

@@ -34,6 +34,7 @@ cdef class Launcher:
         is_thread = isinstance(owner, threading.Thread)
         self.name = f"thread {owner.name!r}" if is_thread else f"task {owner.get_name()!r}"
         self.origin = cells.start.get() or monotonic()
+        self.is_main = threading.current_thread() is threading.main_thread()
         self.owner, self.faults = weakref.ref(owner), {}
 
     @property

@@ -20,6 +20,8 @@ cdef class Queue:
     cdef object __weakref__
     cdef readonly bint is_cpu  # whether a work-group is a loop on one of the host's threads
     cdef readonly bint shares_host_memory  # whether its kernels and the host use one memory
+    cdef readonly bint host_writes_flags  # whether a plain store sets a flag from `allocate_flag`
+    cdef void *hardware  # the same for queues whose kernels another library waits for as one
     cdef readonly size_t compute_units
     # Where the user names no work-group size, we pick a power of two between these.
     cdef readonly size_t smallest_good_group
@@ -31,6 +33,7 @@ cdef class Queue:
 
     cpdef size_t allocate(self, size_t size) except? 0
     cpdef size_t allocate_mapped(self, size_t size) except? 0
+    cpdef size_t allocate_flag(self) except? 0
     cpdef int free(self, size_t address) except -1
     cpdef int zero(self, size_t address, size_t size) except -1
     cpdef int copy(self, size_t target, size_t source, size_t size) except -1
@@ -39,4 +42,7 @@ cdef class Queue:
     cdef int launch(
         self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1
+    cdef bint joins(self, Queue other) noexcept
+    cdef int mark(self) except -1
+    cdef int follow(self, Queue other) except -1
     cpdef int wait(self, double seconds) except -1

@@ -16,6 +16,10 @@ cdef class Queue:
         """Host memory that kernels reach at the same address. It lasts as long as the queue."""
         raise NotImplementedError
 
+    cpdef size_t allocate_flag(self) except? 0:
+        """A word in the device's own memory, as every work-item reads it. It is never freed."""
+        return self.allocate(sizeof(uint64_t))
+
     cpdef int free(self, size_t address) except -1:
         """Give back memory from `allocate`. The caller knows that no queued work uses it."""
         raise NotImplementedError
@@ -25,7 +29,7 @@ cdef class Queue:
         raise NotImplementedError
 
     cpdef int copy(self, size_t target, size_t source, size_t size) except -1:
-        """Queue a copy within this device."""
+        """Queue a copy within this device, or into one that it `joins`."""
         raise NotImplementedError
 
     cpdef int upload(self, size_t target, size_t source, size_t size) except -1:
@@ -47,6 +51,18 @@ cdef class Queue:
         self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1:
         """Queue a kernel. It takes a copy of the pack, and then local memory if there is any."""
+        raise NotImplementedError
+
+    cdef bint joins(self, Queue other) noexcept:
+        """Whether each can copy into the other's memory, and `follow` the other."""
+        return False
+
+    cdef int mark(self) except -1:
+        """Note the end of the work so far, for others to follow."""
+        raise NotImplementedError
+
+    cdef int follow(self, Queue other) except -1:
+        """Have later work here wait for the other's last mark. The host does not wait."""
         raise NotImplementedError
 
     cpdef int wait(self, double seconds) except -1:

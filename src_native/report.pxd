@@ -16,6 +16,8 @@ cdef class Report:
     cdef uint32_t *memory
     cdef size_t stop_flag
     cdef Stop stopped
+    cdef void *post  # the sentry's
+    cdef bint is_exposed
     cdef Launcher launcher
     cdef list legends
     cdef list held
@@ -24,6 +26,8 @@ cdef class Report:
 
     cdef Py_ssize_t number_for(self, legend, Entry entry, uint64_t launch) except -1
     cdef bint has_fault(self) noexcept
+    cdef int expose(self) except -1
+    cdef bint was_stopped_by_sentry(self) noexcept
     cdef int stop(self, Stop why) except -1
     cdef int set_flag(self, uint32_t value) except -1
     cdef int collect(self, stream) except -1

@@ -1,12 +1,28 @@
 """What passes between the host and one launcher's running kernels: faults, text, and a stop."""
 
 cimport cython
+from libc.signal cimport SIGINT
 from libc.string cimport memset
+from libcpp cimport bool
+from libcpp.atomic cimport atomic
 
 from sycl_widgets._native.launcher cimport Fault
 
+from _signal import default_int_handler, getsignal  # signal's own takes a microsecond
+
 from sycl_widgets import reports
 from sycl_widgets.reports import layout
+
+
+cdef extern from "sentry.hpp" namespace "sentry" nogil:
+    cppclass Post:
+        atomic[bool] busy
+        atomic[bool] fired
+
+    Post *add_post(uint32_t *flag, const void *hardware) except +
+    void expose_post "sentry::expose"(Post *) except +
+    bint stand_down(Post *)
+
 
 cdef int FAULTS = layout.FAULTS_AT // 4, PRINTING = layout.PRINTING_AT // 4
 cdef int ALARM = layout.ALARM_AT // 4
@@ -19,12 +35,12 @@ cdef class Report:
     def __init__(self, Queue queue):
         self.queue = queue
         self.memory = <uint32_t *>queue.allocate_mapped(layout.SIZE)
-        # In the device's own memory, as every work-item looks at it.
-        self.stop_flag = queue.allocate(sizeof(uint32_t)) if self.memory else 0
+        self.stop_flag = queue.allocate_flag() if self.memory else 0
         if not self.stop_flag:
             raise MemoryError("no memory is left to launch kernels with")
         memset(self.memory, 0, layout.SIZE)
         self.set_flag(False)
+        self.post = add_post(<uint32_t *>self.stop_flag, queue.hardware)
         self.legends = []  # a kernel names its launch by a position in this
         self.held = []  # what must outlive the launches
 
@@ -32,6 +48,7 @@ cdef class Report:
         """What a launch of that code calls itself here. The code is kept until it has run."""
         if not self.legends:
             self.first_launch, self.last_entry = launch, None
+            (<Post *>self.post).busy.store(True)
         if entry is not self.last_entry:
             self.legends.append(legend)
             self.held.append(entry)
@@ -42,6 +59,17 @@ cdef class Report:
         """Also while its kernels run."""
         return self.memory[FAULTS] or self.memory[ALARM]
 
+    cdef int expose(self) except -1:
+        """Another library may wait for its launches, where no interrupt reaches Python."""
+        if self.legends and not self.is_exposed:
+            self.is_exposed = True
+            if getsignal(SIGINT) is default_int_handler:  # any other may want them to go on
+                expose_post(<Post *>self.post)
+        return 0
+
+    cdef bint was_stopped_by_sentry(self) noexcept:
+        return (<Post *>self.post).fired.load()
+
     cdef int stop(self, Stop why) except -1:
         """End its guarded kernels, running or queued. The flag stays set until it is collected."""
         if self.stopped == RUNNING:
@@ -50,10 +78,18 @@ cdef class Report:
         return 0
 
     cdef int set_flag(self, uint32_t value) except -1:
-        return self.queue.upload(self.stop_flag, <size_t>&value, sizeof(value))
+        if not self.queue.host_writes_flags:
+            return self.queue.upload(self.stop_flag, <size_t>&value, sizeof(value))
+        (<uint32_t *>self.stop_flag)[0] = value
+        return 0
 
     cdef int collect(self, stream) except -1:
         """Print what finished launches left here, and hand their fault to their launcher."""
+        cdef bint is_news = stand_down(<Post *>self.post) and self.stopped == RUNNING
+        self.is_exposed = False
+        if is_news:
+            self.stopped = FOR_ITS_INTERRUPT if self.launcher.is_main else FOR_AN_INTERRUPT
+            is_news = self.launcher.is_main
         if not (self.has_fault() or self.memory[PRINTING] or self.stopped):
             self.legends.clear()
             self.held.clear()
@@ -74,4 +110,6 @@ cdef class Report:
             self.launcher.keep(fault)
         held.clear()
         reports.show_printed(contents)
+        if is_news:
+            reports.show_stopped(stream.device.id, fault.legends)
         return 0

@@ -28,7 +28,7 @@ cdef class Shortcut:
     cdef Plan plan
     cdef list dtypes
     cdef vector[Number] numbers
-    cdef bint narrow
+    cdef bint narrow, is_guarded
 
     cdef bint launch(self, Geometry *asked, tuple arguments) except -1
     cdef int put_value(self, Pack *pack, int position, value) except -1

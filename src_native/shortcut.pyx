@@ -15,6 +15,8 @@ from libc.stdint cimport SIZE_MAX, uint64_t
 from libc.string cimport memcpy
 
 from sycl_widgets._native.geometry cimport is_wide
+from sycl_widgets._native.library cimport Lent
+from sycl_widgets._native.loans cimport Loans, take_loans
 from sycl_widgets._native.memory cimport Block, DeviceArray, Local
 from sycl_widgets._native.plan cimport BY_VALUE, LOCAL_MEMORY, Slot
 from sycl_widgets._native.report cimport Report
@@ -29,9 +31,9 @@ cdef object ndarray = numpy.ndarray
 cdef class Shortcut:
     """`dtypes` has, for each array, the very dtype that was last found to fit as it is."""
 
-    def __init__(self, Plan plan):
+    def __init__(self, Plan plan, bint is_guarded):
         cdef Number number
-        self.plan, self.narrow = plan, plan.signature.narrow
+        self.plan, self.narrow, self.is_guarded = plan, plan.signature.narrow, is_guarded
         self.dtypes = [None] * len(plan.binders)
         for binder in plan.binders:
             number.kind = {"f4": SINGLE, "f8": DOUBLE}.get(str(binder.parameter.element), OTHER)
@@ -54,6 +56,9 @@ cdef class Shortcut:
                 if isinstance(arguments[position], DeviceArray):
                     return False
                 self.put_value(&pack, position, arguments[position])
+        cdef Loans loans = take_loans(plan.stream, arguments)
+        if loans is not None:
+            arguments = loans.arguments
         cdef Report report = plan.prepare(asked, SIZE_MAX)
         for position in range(count):
             if plan.slots[position].form != BY_VALUE:
@@ -66,7 +71,10 @@ cdef class Shortcut:
             return False
         if not plan.submit(&pack, report, asked, 0, SIZE_MAX):
             return False
-        if overall == ON_HOST:
+        cdef bint may_return = overall == ON_DEVICE and (loans is None or self.is_guarded)
+        if loans is not None:
+            loans.end(may_return)
+        if not may_return:
             plan.stream.finish_own()
         return True
 
@@ -121,6 +129,11 @@ cdef class Shortcut:
             if value.dtype is not self.dtypes[position]:
                 return UNKNOWN
             return recognise_on_host(slot, value, memory)
+        elif type(value) is Lent:
+            if not lent_fits(slot, <Lent>value, self.dtypes[position]):
+                return UNKNOWN
+            memory.owner, memory.address = <PyObject *>None, (<Lent>value).address
+            memory.nbytes, shape = (<Lent>value).nbytes, (<Lent>value).shape
         elif value is None and not slot.rank:
             memory.owner, memory.address, memory.nbytes = <PyObject *>None, 0, 0
             return ON_DEVICE
@@ -131,6 +144,11 @@ cdef class Shortcut:
         for axis in range(slot.rank):
             memory.shape[axis] = shape[axis]
         return ON_DEVICE
+
+
+cdef bint lent_fits(Slot *slot, Lent array, dtype) noexcept:
+    is_aligned = not array.address & (slot.size - 1)
+    return array.dtype is dtype and is_aligned and (array.writable or not slot.writes)
 
 
 cdef Sighting recognise_on_host(Slot *slot, array, Memory *memory) except *:

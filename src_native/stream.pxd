@@ -19,6 +19,8 @@ cdef class Stream:
     cdef object newest  # the last of `recent`
     cdef uint64_t submitted
     cdef uint64_t completed
+    cdef uint64_t marked  # the last work before its queue's mark
+    cdef dict followed  # for other streams, the last work there that this one waits for
     cdef double waited  # the seconds spent in waits
     cdef object watched  # the Pinning of the last launch that no pinned build served
     cdef bint has_stopped  # whether a report may have its stop flag set
@@ -35,6 +37,11 @@ cdef class Stream:
     cdef int make_room(self) except -1
     cpdef int drain(self, double seconds=*) except -1
     cdef bint wait(self, double seconds) except -1
+    cdef int mark_for(self, Stream follower, uint64_t work) except -1
+    cdef int follow(self, Stream other, uint64_t work) except -1
+    cdef bint is_after(self, Stream other, uint64_t work) except -1
+    cdef list holders(self)
+    cdef list faulty_reports(self)
     cdef list unfinished(self)
     cdef int stop(self, Report report, Stop why) except -1
     cdef int interrupt(self) except -1

@@ -56,7 +56,7 @@ cdef class Stream:
             )
         self.device = device
         self.queue = device.queue
-        self.reports, self.attempts = [], []
+        self.reports, self.attempts, self.followed = [], [], {}
         self.recent = collections.deque(maxlen=64)
 
     @property
@@ -84,6 +84,10 @@ cdef class Stream:
         if report is None:
             report = self.free_report()
             report.launcher = launcher
+        elif report.was_stopped_by_sentry():  # its flag would end the next launch too
+            self.drain()
+            self.collect()
+            return self.report()
         self.last_report = report
         return report
 
@@ -139,10 +143,10 @@ cdef class Stream:
                     return False
                 if self.watched is not None:
                     self.watched.hurry()
-                for report in faulty or ():
-                    if report in self.unfinished() and (<Report>report).has_fault():
-                        self.stop(report, FOR_ITS_FAULT)
-                faulty = [report for report in self.unfinished() if (<Report>report).has_fault()]
+                earlier, faulty = faulty or (), self.faulty_reports()
+                for stream, report in faulty:
+                    if (stream, report) in earlier:
+                        (<Stream>stream).stop(report, FOR_ITS_FAULT)
         except SyclError:
             raise
         except BaseException as error:
@@ -188,6 +192,43 @@ cdef class Stream:
         for attempt in attempts:
             self.keep_attempting(attempt)
 
+    cdef bint is_after(self, Stream other, uint64_t work) except -1:
+        """Whether whatever is queued here from now on comes after that work of the other's."""
+        return other is self or work <= other.completed or work <= self.followed.get(other, 0)
+
+    cdef int mark_for(self, Stream follower, uint64_t work) except -1:
+        """See to it that `follower` can follow that work."""
+        if work > self.marked and not follower.is_after(self, work):
+            self.queue.mark()
+            self.marked = self.submitted
+        return 0
+
+    cdef int follow(self, Stream other, uint64_t work) except -1:
+        """Have later work here wait for that work of the other's, which it has marked."""
+        if not self.is_after(other, work):
+            self.queue.follow(other.queue)
+            self.followed[other] = other.marked
+            self.submitted += 1
+        return 0
+
+    cdef list holders(self):
+        """This stream, and those whose work may be holding it up."""
+        cdef Stream stream, other
+        cdef list found = [self]
+        for stream in found:
+            for other, work in list(stream.followed.items()):
+                if other not in found and work > other.completed and not other.wait(0):
+                    found.append(other)
+        return found
+
+    cdef list faulty_reports(self):
+        return [
+            (stream, report)
+            for stream in self.holders()
+            for report in (<Stream>stream).unfinished()
+            if (<Report>report).has_fault()
+        ]
+
     cdef list unfinished(self):
         return [report for report in self.reports if (<Report>report).last_launch > self.completed]
 
@@ -209,8 +250,10 @@ cdef class Stream:
                 stream.interrupted, stopped[stream] = True, list(report.legends)
                 stream.stop(report, FOR_ITS_INTERRUPT)
         if not self.wait(GRACE_SECONDS if stopped else 0):
-            for report in self.unfinished():
-                self.stop(report, FOR_AN_INTERRUPT)
+            for stream in self.holders():
+                stream.interrupted = True
+                for report in stream.unfinished():
+                    stream.stop(report, FOR_AN_INTERRUPT)
             self.wait(STOP_SECONDS)
         for stream, legends in stopped.items():
             if stream.wait(0 if stream is self else STOP_SECONDS):

@@ -30,6 +30,7 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
 
     cppclass ShimQueue "shim::Queue":
         bint is_cpu
+        bint has_gates
         size_t compute_units
         size_t max_local_bytes
         size_t max_local_size[3]
@@ -42,12 +43,16 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
         void transfer(void *, const void *, size_t) except +raise_sycl_error
         vector[Kernel] load(string, vector[string]) except +raise_sycl_error
         void launch(Kernel &, ShimGeometry &, void *, size_t, size_t) except +raise_sycl_error
+        void mark() except +raise_sycl_error
+        void follow(ShimQueue &) except +raise_sycl_error
         Fence fence() except +raise_sycl_error
         bint poll(const Fence &, double) except +raise_sycl_error
         bint sleep(const Fence &, double) except +raise_sycl_error
         void start_timing() except +raise_sycl_error
         double stop_timing() except +raise_sycl_error
         void *sycl_queue()
+        void *lend_end() except +raise_sycl_error
+        bint has_lent(const void *)
 
 
 # Waking the waiter's thread takes longer than a small kernel, so a wait first polls. But on a
@@ -85,7 +90,8 @@ cdef class SyclQueue(Queue):
     def __init__(self, SyclDevice target):
         with nogil:
             self.queue = new ShimQueue(dereference(target.pointer), target.is_root)
-        self.is_cpu = self.shares_host_memory = self.queue.is_cpu
+        self.is_cpu = self.shares_host_memory = self.host_writes_flags = self.queue.is_cpu
+        self.hardware = self.queue
         self.compute_units = self.queue.compute_units
         self.smallest_good_group = 16 if self.queue.is_cpu else 32
         self.largest_good_group = 4096 if self.queue.is_cpu else 256
@@ -149,6 +155,19 @@ cdef class SyclQueue(Queue):
         )
         return 0
 
+    cdef bint joins(self, Queue other) noexcept:
+        if not isinstance(other, SyclQueue):
+            return False
+        return self.queue.has_gates and (<SyclQueue>other).queue.has_gates
+
+    cdef int mark(self) except -1:
+        self.queue.mark()
+        return 0
+
+    cdef int follow(self, Queue other) except -1:
+        self.queue.follow(dereference((<SyclQueue>other).queue))
+        return 0
+
     cpdef int wait(self, double seconds) except -1:
         cdef Fence fence = self.queue.fence()
         cdef double start, waited = 0
@@ -176,6 +195,22 @@ cdef class SyclQueue(Queue):
 
     def stop_timing(self):
         return self.queue.stop_timing()
+
+    def poll(self, double seconds):
+        """Whether the queued work ends in that short time."""
+        cdef Fence fence = self.queue.fence()
+        cdef bint done
+        with nogil:
+            done = self.queue.poll(fence, seconds)
+        return done
+
+    def end_capsule(self):
+        """A `sycl::event` for the end of the queued work, for dpctl to copy at once."""
+        return PyCapsule_New(self.queue.lend_end(), "SyclEventRef", NULL)
+
+    def has_lent(self, size_t event):
+        """Whether the `sycl::event` at that address is from a recent `end_capsule`."""
+        return self.queue.has_lent(<void *>event)
 
     def capsule(self):
         """The `sycl::queue`, for dpctl to copy."""

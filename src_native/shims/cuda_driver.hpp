@@ -50,12 +50,17 @@ private:
 };
 
 inline Function<Handle *, int> retain_primary_context{"cuDevicePrimaryCtxRetain"};
+inline Function<int *, int, int> get_device_attribute{"cuDeviceGetAttribute"};
+inline Function<unsigned, const int *, void **, Address> get_pointer_attributes{
+    "cuPointerGetAttributes"};
+inline Function<int *> get_version{"cuDriverGetVersion"};
 inline InContext<> synchronize_context{"cuCtxSynchronize"};
-inline InContext<Handle, Handle> record_context{"cuCtxRecordEvent"};
+inline InContext<Handle, Handle> record_context{"cuCtxRecordEvent"}, hold_context{"cuCtxWaitEvent"};
 
 inline InContext<Handle *, unsigned> create_stream{"cuStreamCreate"};
 inline InContext<Handle *, Handle, unsigned, int> create_green_stream{"cuGreenCtxStreamCreate"};
 inline InContext<Handle> synchronize_stream{"cuStreamSynchronize"};
+inline InContext<Handle, Handle, unsigned> hold_stream{"cuStreamWaitEvent"};
 
 constexpr unsigned untimed = 2;
 inline InContext<Handle *, unsigned> create_event{"cuEventCreate"};
@@ -66,6 +71,8 @@ inline InContext<float *, Handle, Handle> elapsed_milliseconds{"cuEventElapsedTi
 constexpr unsigned mapped_for_all = 3;
 inline InContext<void **, size_t, unsigned> allocate_pinned{"cuMemHostAlloc"};
 inline InContext<Address *, size_t> allocate_on_device{"cuMemAlloc_v2"};
+constexpr unsigned attached_globally = 1;
+inline InContext<Address *, size_t, unsigned> allocate_managed{"cuMemAllocManaged"};
 inline InContext<Address> free_on_device{"cuMemFree_v2"};
 inline InContext<Address, unsigned char, size_t, Handle> fill{"cuMemsetD8Async"};
 inline InContext<Address, Address, size_t, Handle> copy_memory{"cuMemcpyAsync"};

@@ -10,7 +10,9 @@
 
 #include <cstring>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "opencl_gate.hpp"
 #include "opencl_program.hpp"
 #include "waiter.hpp"
 
@@ -49,7 +51,9 @@ struct Queue::State {
   sycl::queue *queue = &plain;
   std::vector<sycl::event> timed;
   std::optional<sycl::event> last;
-  uint64_t submitted = 0, fenced = 0;
+  std::unordered_set<sycl::event> lent;
+  std::vector<sycl::event> gates;  // what the next command waits for
+  uint64_t submitted = 0, fenced = 0, marked = 0;
   void *scratch = nullptr;
   Waiter waiter;
 
@@ -65,7 +69,13 @@ struct Queue::State {
   // An event costs a third of a launch, and a wait needs one. The first command after a wait
   // is the one most often waited for, so only it gets one.
   template <class Group> void submit(const Group &group) {
-    if (submitted == fenced || queue != &plain) {
+    if (!gates.empty()) {
+      last = queue->submit([&](sycl::handler &handler) {
+        handler.depends_on(gates);
+        group(handler);
+      });
+      gates.clear();
+    } else if (submitted == fenced || queue != &plain) {
       last = queue->submit(group);
     } else {
       last.reset();
@@ -86,6 +96,7 @@ Queue::Queue(const sycl::device &device, bool is_root)
     : state(new State{device, is_root ? device.get_platform().khr_get_default_context()
                                       : sycl::context(device)}) {
   is_cpu = device.is_cpu();
+  has_gates = is_cpu && device.get_backend() == sycl::backend::opencl;
   compute_units = device.get_info<sycl::info::device::max_compute_units>();
   max_local_bytes = device.get_info<sycl::info::device::local_mem_size>();
   const auto sizes = device.get_info<sycl::info::device::max_work_item_sizes<3>>();
@@ -158,14 +169,31 @@ void Queue::launch(const Kernel &kernel, const Geometry &geometry, const void *p
   if (state->queue != &state->plain) state->timed.push_back(*state->last);
 }
 
-// With nothing of ours since the last fence, there may still be work of dpnp's to wait for.
+void Queue::mark() {
+  const Fence end = fence();
+  state->waiter.watch(*state->last, state->marked = end.ticket);
+}
+
+// Slices have a context each, and the runtime joins contexts through one thread for all. So the
+// next command waits for a gate, which this queue's own waiter opens just before it works on that.
+void Queue::follow(Queue &other) {
+  if (state->gates.empty()) {
+    const Fence end = fence();
+    state->waiter.watch(*state->last, end.ticket);
+  }
+  const auto gate = std::make_shared<OpenClGate>(state->context);
+  state->gates.push_back(gate->event());
+  state->last.reset();
+  state->waiter.relay(other.state->waiter, other.state->marked, [gate] { gate->open(); });
+}
+
 Fence Queue::fence() {
-  if (!state->last || state->fenced == state->submitted) {
-    if (is_cpu && state->fenced != state->submitted) {
+  if (!state->last) {
+    if (is_cpu) {
       // The CPU driver leaves one core to the waiting thread. That thread works on the queued
       // kernels while it waits for a fill, but idles while it waits for a barrier.
       if (!state->scratch) state->scratch = allocate(1);
-      state->last = state->queue->memset(state->scratch, 0, 1);
+      state->last = state->queue->memset(state->scratch, 0, 1, std::exchange(state->gates, {}));
     } else {
       state->last = state->queue->ext_oneapi_submit_barrier();
     }
@@ -206,6 +234,7 @@ void Queue::start_timing() {
 }
 
 double Queue::stop_timing() {
+  if (!state->gates.empty()) fence();
   state->queue = &state->plain;
   // After an error or an interrupt. Asking unfinished work for its time would block.
   if (state->last && !is_complete(*state->last)) {
@@ -222,5 +251,17 @@ double Queue::stop_timing() {
 }
 
 void *Queue::sycl_queue() { return &state->plain; }
+
+void *Queue::lend_end() {
+  constexpr size_t most_remembered = 1024;
+  if (state->lent.size() >= most_remembered) state->lent.clear();
+  fence();
+  state->lent.insert(*state->last);
+  return &*state->last;
+}
+
+bool Queue::has_lent(const void *event) {
+  return state->lent.count(*static_cast<const sycl::event *>(event));
+}
 
 }  // namespace shim

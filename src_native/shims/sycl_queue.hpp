@@ -48,6 +48,9 @@ public:
   void launch(const Kernel &kernel, const Geometry &geometry, const void *pack, size_t size,
               size_t local_bytes);
 
+  void mark();
+  void follow(Queue &other);
+
   Fence fence();
   bool poll(const Fence &fence, double seconds);
   bool sleep(const Fence &fence, double seconds);
@@ -56,8 +59,11 @@ public:
   double stop_timing();
 
   void *sycl_queue();
+  void *lend_end();
+  bool has_lent(const void *event);
 
   bool is_cpu;
+  bool has_gates;  // whether it can mark and follow
   size_t compute_units, max_local_bytes, max_local_size[3];
 
 private:

@@ -7,29 +7,33 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
+#include <functional>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <utility>
 
 namespace shim {
 
-// Never destroyed, as its thread may be inside a kernel that never ends.
+// Never destroyed, as its thread may be inside a kernel that never ends. It does its jobs in turn.
 class Waiter {
 public:
   // Tickets rise with the order of the events in their queue.
   void watch(const sycl::event &event, uint64_t ticket) {
-    {
-      std::lock_guard lock(mutex);
-      if (ticket <= watched) return;
-      if (!watched) start();
-      next = event;
-      watched = ticket;
-    }
-    work.notify_one();
+    std::unique_lock lock(mutex);
+    if (ticket <= watched) return;
+    watched = ticket;
+    add(lock, [event = event]() mutable { event.wait(); }, ticket);
+  }
+
+  // Calls `open` once `other`, which watches that ticket, has reached it.
+  void relay(Waiter &other, uint64_t ticket, std::function<void()> open) {
+    std::unique_lock lock(mutex);
+    add(lock, [&other, ticket, open] { other.await(ticket), open(); }, 0);
   }
 
   bool reached(uint64_t ticket, double seconds) {
@@ -41,6 +45,27 @@ public:
   }
 
 private:
+  struct Job {
+    std::function<void()> run;
+    uint64_t ticket;
+  };
+
+  void add(std::unique_lock<std::mutex> &lock, std::function<void()> run, uint64_t ticket) {
+    if (!std::exchange(has_started, true)) start();
+    jobs.push_back({std::move(run), ticket});
+    lock.unlock();
+    work.notify_one();
+  }
+
+  // A neighbour is seldom far behind, and the caller's core has nothing else to do.
+  void await(uint64_t ticket) {
+    using clock = std::chrono::steady_clock;
+    const auto end = clock::now() + std::chrono::microseconds(200);
+    while (done < ticket && clock::now() < end) std::this_thread::yield();
+    std::unique_lock lock(mutex);
+    progress.wait(lock, [&] { return done >= ticket; });
+  }
+
   void start() {
     sigset_t signals, before;
     sigemptyset(&signals);
@@ -52,19 +77,19 @@ private:
 
   void serve() {
     for (std::unique_lock lock(mutex);; lock.lock()) {
-      work.wait(lock, [&] { return next.has_value(); });
-      std::optional<sycl::event> event = std::exchange(next, std::nullopt);
-      const uint64_t ticket = watched;
+      work.wait(lock, [&] { return !jobs.empty(); });
+      Job job = std::move(jobs.front());
+      jobs.pop_front();
       lock.unlock();
       std::exception_ptr error;
       try {
-        event->wait();
+        job.run();
       } catch (...) {
         error = std::current_exception();
       }
-      event.reset();
+      job.run = nullptr;
       lock.lock();
-      done = ticket;
+      if (job.ticket) done = job.ticket;
       if (error) failure = error;
       lock.unlock();
       progress.notify_all();
@@ -73,8 +98,10 @@ private:
 
   std::mutex mutex;
   std::condition_variable work, progress;
-  std::optional<sycl::event> next;
-  uint64_t watched = 0, done = 0;
+  std::deque<Job> jobs;
+  bool has_started = false;
+  uint64_t watched = 0;
+  std::atomic<uint64_t> done = 0;
   std::exception_ptr failure;
 };
 

@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from sycl_widgets.backends import dpctl_queues
+from sycl_widgets.backends import dpctl_queues, dpnp_order
 from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign, not_installed
 from sycl_widgets.errors import DeviceNotFoundError
 
@@ -67,6 +67,7 @@ def borrow(value: Any) -> Foreign:
     dpctl = dpctl_queues.import_dpctl()
     if not isinstance(queue, dpctl.SyclQueue):
         queue = dpctl.memory.as_usm_memory(value).sycl_queue
+    dpnp_order.meet(type(value))
     return UsmArray(
         value,
         # Unlike NumPy's, this interface counts its offset and strides in elements.

@@ -28,6 +28,7 @@ class Kernel(Launchable):
 
     def _define(self, definition: Definition) -> None:
         self._definition = self._last_definition = definition
+        self._is_guarded = definition.program.source.checked
         self.name = self.__name__ = definition.signature.name
         self.__doc__ = f"{definition.signature.declaration}\n\nLaunch: {self._usage()}"
         cell_headers.on_change(definition.program.source.cell_headers, self._expire)
@@ -81,7 +82,7 @@ class Kernel(Launchable):
         plan.check_range(sizes)
         description = Description(plan.binders, arguments)
         self._remember(plan, description.dtypes)
-        launching.launch(plan, sizes, description)
+        launching.launch(plan, sizes, description, is_guarded=self._is_guarded)
 
     def _usage(self) -> str:
         signature = self._last_definition.signature

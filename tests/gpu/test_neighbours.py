@@ -1,53 +1,18 @@
 """CuPy's and PyTorch's arrays in our kernels, and ours in theirs."""
 
+import ctypes
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import sycl_widgets as sw
+from tests.support.libraries import CuPy, PyTorch
 from tests.support.sources import load
 
 pytestmark = pytest.mark.gpu
 
 SLOW = 3_000_000  # rounds that take some milliseconds
-
-
-class CuPy:
-    def __init__(self):
-        self.module = pytest.importorskip("cupy")
-        body = "for (int i = 0; i < 100; ++i) __nanosleep(200000);"
-        self.delay = self.module.RawKernel(f'extern "C" __global__ void f() {{ {body} }}', "f")
-
-    def zeros(self, n):
-        return self.module.zeros(n, "f4")
-
-    def side_stream(self):
-        return self.module.cuda.Stream(non_blocking=True)
-
-    def stall(self):
-        self.delay((1,), (1,), ())
-
-    def address(self, array):
-        return array.data.ptr
-
-
-class PyTorch:
-    def __init__(self):
-        self.module = pytest.importorskip("torch")
-
-    def zeros(self, n):
-        return self.module.zeros(n, device="cuda")
-
-    def side_stream(self):
-        return self.module.cuda.stream(self.module.cuda.Stream())
-
-    def stall(self):
-        square = self.module.ones(8192, 8192, device="cuda")
-        square @ square
-
-    def address(self, array):
-        return array.data_ptr()
 
 
 @pytest.fixture(params=[CuPy, PyTorch])
@@ -79,6 +44,87 @@ def take_turns(library, theirs, passed):
 def test_their_array_is_used_in_place_and_in_order(gpu, library, on_stream):
     theirs = library.zeros(64)
     take_turns(library, theirs, theirs)
+
+
+def test_each_step_may_be_on_a_stream_of_its_own(gpu, library):
+    theirs, add_slowly = library.zeros(64), load("nvidia").add_slowly
+    add_slowly[64](0, theirs)
+    for expected in (4, 8):
+        with library.side_stream():
+            library.stall()
+            theirs += 3
+        add_slowly[64](SLOW, theirs)
+        with library.side_stream():
+            assert theirs.tolist() == [expected] * 64
+
+
+def test_a_wait_for_their_stream_includes_our_kernel(gpu, library, on_stream):
+    theirs = library.zeros(64)
+    for _ in range(2):
+        load("nvidia").add_slowly[64](SLOW, theirs)
+        library.current_stream().synchronize()
+        assert gpu.queue.wait(1e-3)
+
+
+def test_their_pool_reuses_and_frees_memory_only_after_our_kernel(gpu, library, on_stream):
+    add_slowly, size = load("nvidia").add_slowly, 1 << 23
+    library.free_pool()
+    add_slowly[64](SLOW, first := library.zeros(size))
+    address = library.address(first)
+    del first
+    second = library.zeros(size)
+    assert library.address(second) == address
+    assert not second.any()
+    add_slowly[64](SLOW, second)
+    del second
+    library.free_pool()
+    assert gpu.queue.wait(1e-3)
+
+
+def test_both_libraries_and_ours_in_one_launch(gpu):
+    cupy, torch = CuPy().module, PyTorch()
+    a, c = cupy.ones((8, 8), "f4"), sw.zeros((8, 8), "f4")
+    b = torch.zeros(64).view(8, 8)
+    for turn in (1, 2):
+        torch.stall()
+        b += 1
+        load("nvidia").multiply[8, 8](8, a, b, c)
+        b *= 1
+        assert (c.numpy() == 8 * turn).all()
+
+
+def test_managed_memory_is_ready_for_the_host_when_the_launch_returns(gpu):
+    cupy = CuPy().module
+    theirs = cupy.ndarray(4, "f4", cupy.cuda.malloc_managed(16))
+    theirs.fill(0)
+    for turn in (1, 2):
+        load("nvidia").add_slowly[4](SLOW, theirs)
+        assert ctypes.c_float.from_address(theirs.data.ptr).value == turn
+
+
+def test_a_tensor_is_taken_as_it_is_at_each_launch(gpu):
+    library, add_slowly = PyTorch(), load("nvidia").add_slowly
+    tensor, other = library.zeros(8), library.zeros(16)
+    for _ in range(2):
+        add_slowly[8](100, tensor)
+    add_slowly[8](100, tensor.resize_(4))
+    with pytest.raises(sw.BoundsError, match="which has size 4"):
+        sw.wait()
+    add_slowly[16](100, tensor.set_(other))
+    assert other.tolist() == [1] * 16
+    for refused, cure in [
+        (other[::2], "contiguous"),
+        (other.double(), "float64"),
+        (other.clone().requires_grad_(), "detach"),
+        (library.module.complex(other, other).conj().imag[:1], "resolve_neg"),
+        (other.to_sparse(), "Tensor"),
+    ]:
+        with pytest.raises(TypeError, match=cure):
+            add_slowly[1](100, refused)
+    for size, flaw in [(8, "larger than its storage"), (0, "freed")]:
+        other.untyped_storage().resize_(size)
+        with pytest.raises(TypeError, match=flaw):
+            add_slowly[16](100, other)
 
 
 def test_our_array_is_used_in_place_and_in_order(gpu, library, on_stream):
@@ -128,6 +174,7 @@ def test_an_overrun_of_their_array(gpu, library):
     theirs = library.zeros(8)
     with pytest.raises(sw.BoundsError, match="index 4"):
         load("nvidia").add_slowly[5](100, theirs[:4])
+        sw.wait()
     assert theirs.tolist()[4:] == [0] * 4
     load("nvidia").add_slowly[0](100, theirs[:0])
 

@@ -11,6 +11,10 @@ SYCL_KERNEL void slowly_add_one(sycl::id<1> i, sw::view<float> x) {
     while (turn < 10000000) turn = turn + 1;
     x[i] += 1;
 }
+SYCL_KERNEL void endless(sw::view<float> x) {
+    for (volatile int turn = 0; turn >= 0; turn = (turn + 1) % 9) continue;
+    x[0] = 1;
+}
 """
 
 

@@ -45,6 +45,7 @@ def test_a_write_shows_through_a_view_that_needs_no_copy(relay, make, kind, way,
     for reader in ("numpy", "dpnp"):
         views = make()
         way(relay)(views[kind], views[reader][1:])
+        sw.wait()
         assert capsys.readouterr().out.startswith("7 0")
     views = make()
     way(relay)(views["numpy"], views[kind])

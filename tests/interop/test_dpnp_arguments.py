@@ -1,4 +1,5 @@
 import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import dpctl
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import sycl_widgets as sw
+from sycl_widgets._native.stream import stream_of
 
 BIG = 1 << 21
 MEMORIES = [dpctl.memory.MemoryUSMDevice, dpctl.memory.MemoryUSMShared, dpctl.memory.MemoryUSMHost]
@@ -74,9 +76,50 @@ def test_threads_share_a_device_between_dpnp_and_kernels(kernels, sycl_device):
         assert list(pool.map(work, range(3))) == [{100}] * 3
 
 
-def test_a_fault_is_raised_before_dpnp_can_read(kernels):
-    with pytest.raises(sw.BoundsError):
-        kernels.twice[9](dpnp.ones(3, dtype="f4"))
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda x: x.asnumpy()[0],
+        lambda x: x[0],
+        lambda x: (x.reshape(2, 2) @ dpnp.eye(2, dtype="f4"))[0, 0],
+        lambda x: x.get_array().usm_data.copy_to_host().view("f4")[0],
+        lambda x: dpnp.asarray(x, sycl_queue=dpctl.SyclQueue("cpu"))[0],
+        lambda x: sw.asarray(x).numpy()[0],
+    ],
+)
+def test_every_way_to_read_waits_for_the_kernel(kernels, read):
+    x = dpnp.zeros(4, dtype="f4")
+    for turn in (1, 2):
+        kernels.slowly_add_one[1](x)
+        assert float(read(x)) == turn
+
+
+@pytest.mark.parametrize("usm_type", ["shared", "host"])
+def test_memory_that_numpy_can_see_is_ready_when_the_launch_returns(kernels, usm_type):
+    x = dpnp.zeros(1, dtype="f4", usm_type=usm_type)
+    seen = np.frombuffer(x.get_array().usm_data, "f4")
+    for turn in (1, 2):
+        kernels.slowly_add_one[1](x)
+        assert seen[0] == turn
+
+
+def test_an_array_is_held_for_its_kernel_and_no_longer(kernels, cpu):
+    x = dpnp.zeros(1, dtype="f4").get_array()
+    queue, held = x.sycl_queue, weakref.ref(x)
+    kernels.endless(x)
+    del x
+    was_held = held() is not None
+    stream_of(cpu).stop_own()
+    queue.wait()
+    assert was_held and held() is None
+
+
+def test_more_launches_than_dpnp_is_told_of(kernels):
+    x, y = dpnp.ones(1, dtype="f4"), dpnp.zeros(1, dtype="f4")
+    kernels.slowly_add_one[1](y)
+    for _ in range(100):
+        kernels.twice[1](x)
+    assert float(x[0]) == 2.0**100
 
 
 def test_a_temporary_outlives_its_launch(kernels):
@@ -126,6 +169,10 @@ def test_a_read_only_array_is_read_but_not_written(kernels):
     assert y.tolist() == [1, 1, 1]
     with pytest.raises(TypeError, match=r"read-only.*sw.asarray\(x\)"):
         kernels.twice[3](x)
+    kernels.twice[3](y)
+    y.flags["W"] = False
+    with pytest.raises(TypeError, match="read-only"):
+        kernels.twice[3](y)
 
 
 def test_dtype_and_rank_are_checked(kernels):
@@ -138,6 +185,7 @@ def test_dtype_and_rank_are_checked(kernels):
 def test_an_empty_array_is_taken(kernels):
     with pytest.raises(sw.BoundsError):
         kernels.twice[1](dpnp.empty(0, dtype="f4"))
+        sw.wait()
     kernels.twice[0](dpnp.empty(0, dtype="f4"))
 
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { NOT_INITIALIZED = 3, NO_DEVICE = 100, INVALID_CONTEXT = 201 };
-enum { IS_MANAGED = 8 };
+enum { MEMORY_TYPE = 2, IS_MANAGED = 8, DEVICE_MEMORY = 2 };
 
 static const struct {
   const char *name;
@@ -41,7 +41,8 @@ int cuDeviceGetAttribute(int *value, int attribute, int n) {
   const int answers[256] = {
       [1] = 1024, [2] = 1024, [3] = 1024, [4] = 64, [5] = 0x7fffffff, [6] = 65535, [7] = 65535,
       [10] = 32, [16] = cards[visible[n]].units, [33] = 0xa0 + visible[n],
-      [75] = cards[visible[n]].major, [76] = cards[visible[n]].minor, [97] = 227 << 10};
+      [75] = cards[visible[n]].major, [76] = cards[visible[n]].minor, [89] = 1,
+      [97] = 227 << 10};
   return *value = answers[attribute], 0;
 }
 
@@ -77,7 +78,10 @@ int cuCtxPopCurrent_v2(void **context) { return *context = contexts[depth--], 0;
 
 // All memory counts as the first card's, and none as managed.
 int cuPointerGetAttributes(unsigned count, const int *kinds, void **answers, void *address) {
-  for (unsigned n = 0; n < count; ++n) memset(answers[n], 0, kinds[n] == IS_MANAGED ? 1 : 4);
+  for (unsigned n = 0; n < count; ++n) {
+    memset(answers[n], 0, kinds[n] == IS_MANAGED ? 1 : 4);
+    if (kinds[n] == MEMORY_TYPE) *(int *)answers[n] = DEVICE_MEMORY;
+  }
   return 0;
 }
 
@@ -85,12 +89,15 @@ IN_CONTEXT(cuStreamCreate(void **stream), make(stream))
 IN_CONTEXT(cuGreenCtxStreamCreate(void **stream), make(stream))
 IN_CONTEXT(cuStreamSynchronize(), NOTHING)
 IN_CONTEXT(cuCtxRecordEvent(), NOTHING)
+IN_CONTEXT(cuCtxWaitEvent(), NOTHING)
+IN_CONTEXT(cuStreamWaitEvent(), NOTHING)
 IN_CONTEXT(cuEventCreate(void **event), make(event))
 IN_CONTEXT(cuEventRecord(), NOTHING)
 IN_CONTEXT(cuEventQuery(), NOTHING)
 IN_CONTEXT(cuEventSynchronize(), NOTHING)
 IN_CONTEXT(cuMemAlloc_v2(void **address, size_t size), *address = aligned_alloc(256, size))
 IN_CONTEXT(cuMemHostAlloc(void **address, size_t size), *address = malloc(size))
+IN_CONTEXT(cuMemAllocManaged(void **address, size_t size), *address = malloc(size))
 IN_CONTEXT(cuMemFree_v2(void *address), free(address))
 IN_CONTEXT(cuMemsetD8Async(void *address, char value, size_t size), memset(address, value, size))
 IN_CONTEXT(cuMemcpyAsync(void *target, void *source, size_t size), memcpy(target, source, size))

@@ -1,11 +1,12 @@
 """The bridge to CuPy, PyTorch and all else that keeps arrays on an NVIDIA GPU.
 
 They share the GPU's primary context with us. Neither protocol tells which stream will use an array
-next, so waiting for a library means waiting for every stream in that context.
+next, so we wait for every stream in that context, or put a launch in order with them all.
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from sycl_widgets._native.cuda_libraries import CuPy, PyTorch, overruns_storage
+from sycl_widgets._native.library import library_of, register
 from sycl_widgets.backends.bridge import BridgedDevice, Finder, Foreign, not_installed
 from sycl_widgets.backends.cuda.toolkit import INSTALL
 from sycl_widgets.errors import DeviceNotFoundError
@@ -95,7 +98,7 @@ def borrow(value: Any) -> Foreign:
         )
         if ordinal < 0:
             raise TypeError(f"this {name} points to no memory that CUDA knows; was it freed?")
-    return CudaArray(
+    array = CudaArray(
         owner,
         address,
         shape,
@@ -105,6 +108,25 @@ def borrow(value: Any) -> Foreign:
         ordinal,
         bool(is_managed),
     )
+    _meet_library(value, array)
+    return array
+
+
+def _meet_library(value: Any, array: CudaArray) -> None:
+    """Let later launches on CuPy's and PyTorch's own types of array do without all of this."""
+    kind, cupy, torch = type(value), sys.modules.get("cupy"), sys.modules.get("torch")
+    if cupy and kind is cupy.ndarray and not library_of(kind):
+        register(kind, CuPy(cupy.cuda.get_current_stream))
+    elif torch and kind in (torch.Tensor, torch.nn.Parameter):
+        # The public way to the current stream takes as long as a launch.
+        get_raw_stream = getattr(getattr(torch, "_C", None), "_cuda_getCurrentRawStream", None)
+        if get_raw_stream and not library_of(kind):
+            register(kind, PyTorch(get_raw_stream))
+        if isinstance(library := library_of(kind), PyTorch):
+            library.dtypes[value.dtype] = array.dtype
+        has_memory = array.ordinal is not None and array.is_contiguous
+        if has_memory and overruns_storage(value, array.address + value.nbytes):
+            raise TypeError(f"this {kind.__name__} is larger than its storage; was it resized?")
 
 
 def _dtype(described: dict[str, Any]) -> np.dtype[Any]:
