@@ -1,4 +1,4 @@
-"""Sharded launches over four slices of the CPU, against the same launches on the whole of it."""
+"""Sharded launches over four slices of a device, against the same launches on the whole of it."""
 
 from __future__ import annotations
 
@@ -28,12 +28,18 @@ STEPS = 20
 
 
 def measure() -> list[Comparison]:
-    cpu = sw.Device("cpu")
-    if cpu.max_compute_units < 2:
-        return []
-    slices = cpu.partition(parts=min(4, cpu.max_compute_units))
+    cpu, comparisons = sw.Device("cpu"), []
+    if cpu.max_compute_units >= 2:
+        comparisons += _over(cpu.partition(parts=min(4, cpu.max_compute_units)), cpu, (4096, 512))
+    for gpu in sw.devices("cuda:*").take(1):
+        if gpu.split_offers:
+            comparisons += _over(gpu.partition(parts=4), gpu, (8192, 4096, 512))
+    return comparisons
+
+
+def _over(slices: sw.DeviceGroup, device: sw.Device, sides: tuple[int, ...]) -> list[Comparison]:
     random = np.random.default_rng(0)
-    with sw.using(cpu):
+    with sw.using(device):
         kernels = sw.compile(SOURCE)
 
         def orbit(x: Any, y: Any) -> None:
@@ -44,12 +50,13 @@ def measure() -> list[Comparison]:
                 kernels.heat[u.shape](u, next)
                 kernels.heat[u.shape](next, u)
 
-        points = random.random(cpu.max_compute_units << 17, np.float32)
+        points = random.random(device.max_compute_units << 17, np.float32)
         comparisons = [_compare("Compute-bound kernel", orbit, points, slices, target=0.9)]
-        for side in (4096, 512):
+        for side in sides:
             what = f"Stencil step with halos, {side} x {side}"
             plate = random.random((side, side), np.float32)
-            comparisons.append(_compare(what, heat, plate, slices, halo=1, per=STEPS))
+            target = 0.9 if side >= 4096 else None
+            comparisons.append(_compare(what, heat, plate, slices, 1, STEPS, target))
     return comparisons
 
 
@@ -74,5 +81,5 @@ def _compare(
     )
     assert whole[1].numpy().any()
     np.testing.assert_array_equal(sharded[1].gather(), whole[1].numpy())
-    what = f"{what}, over {len(slices)} slices"
-    return Comparison(what, samples["sharded"], "the whole CPU", samples["whole"], target)
+    what, peer = f"{what}, over {len(slices)} slices", f"the whole {whole[0].device.device_type}"
+    return Comparison(what, samples["sharded"], peer, samples["whole"], target)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sycl_widgets._native.exchange import Exchange
 from sycl_widgets.sharding.rows import halo_sources
 from sycl_widgets.sharding.segment import Segment, settle
 
@@ -14,32 +15,31 @@ class Halos:
     def __init__(self, segments: Sequence[Segment]) -> None:
         self.stale = False
         self.refreshes = 0
-        self._segments = segments
-        self._within_device: list[tuple[Segment, Segment, range]] = []
-        self._across_devices: list[tuple[Segment, Segment, range]] = []
+        self._direct = Exchange()
+        self._through_host: list[tuple[Segment, Segment, range]] = []
         owned, stored = [s.rows for s in segments], [s._stored for s in segments]
-        for source, target, rows in halo_sources(owned, stored):
-            is_near = segments[source].device is segments[target].device
-            copies = self._within_device if is_near else self._across_devices
-            copies.append((segments[source], segments[target], rows))
+        runs = [(segments[s], segments[t], rows) for s, t, rows in halo_sources(owned, stored)]
+        self._has_rows = bool(runs)
+        for source, target, rows in runs:
+            into, out_of = target._offset(rows.start), source._offset(rows.start)
+            size = len(rows) * source._row_bytes
+            if not self._direct.add(target._block, into, source._block, out_of, size):
+                self._through_host.append((source, target, rows))
 
     def refresh(self) -> None:
         """Copy the rows over if a kernel may have written to them since the last time."""
-        if not self.stale or not (self._across_devices or self._within_device):
+        if not (self.stale and self._has_rows):
             return
-        if self._across_devices:
-            # Devices share no context, so these rows go through the host, with all at rest.
-            settle(self._segments)
-        for source, target, rows in self._across_devices:
+        if self._through_host:
+            settle([segment for *pair, _ in self._through_host for segment in pair])
+        for source, target, rows in self._through_host:
             staging = np.empty(len(rows) * source._row_bytes, np.uint8)
             source._read(rows.start, staging)
             target._write(rows.start, staging)
-        for source, target, rows in self._within_device:
-            target._block.copy_from(
-                source._block,
-                target._offset(rows.start),
-                source._offset(rows.start),
-                len(rows) * source._row_bytes,
-            )
+        self._direct.run()
         self.stale = False
         self.refreshes += 1
+
+    def note_reads(self) -> None:
+        """After a launch that may read them, which the next refresh must not overtake."""
+        self._direct.note_reads()

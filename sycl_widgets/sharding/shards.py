@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sycl_widgets._native.memory import Span
 from sycl_widgets._native.stream import Stream
 from sycl_widgets.arrays import Array
 from sycl_widgets.arrays.layout import layout
@@ -34,6 +35,8 @@ class Shards(Distributed):
             for rank, (device, rows) in enumerate(zip(group, owned, strict=True))
         )
         self._halos = Halos(self._segments)
+        self._layout = (self._shape, self._dtype, *group)  # what tells whether a launch can take it
+        self._known_spans: dict[tuple[tuple[int, ...], bool], list[Span]] = {}
         # Held while a launch is being queued, so that other threads see all of it or none.
         self._lock = threading.RLock()
         self._fill(host)
@@ -47,6 +50,12 @@ class Shards(Distributed):
         for segment in self._segments:
             first, stop = segment._stored.start, segment._stored.stop
             segment._write(first, np.ascontiguousarray(host[first:stop], self._dtype))
+
+    def _spans(self, extents: tuple[int, ...], *, writable: bool) -> list[Span]:
+        """What a view of that shape gets on each segment."""
+        if (key := (extents, writable)) not in self._known_spans:
+            self._known_spans[key] = [s._span(extents, writable=writable) for s in self._segments]
+        return self._known_spans[key]
 
     @property
     def group(self) -> DeviceGroup:

@@ -43,3 +43,13 @@ SYCL_KERNEL void grouped(sycl::nd_item<1> item, sw::view<long> x) { x[item.get_g
 SYCL_KERNEL void single(sw::view<long> x) { x[0] = 1; }
 SYCL_KERNEL void pointer(sycl::id<1> i, long *x) { x[i] = 1; }
 SYCL_KERNEL void through_data(sycl::id<1> i, sw::view<long> x) { x.data()[i] = 1; }
+
+// As `shift` by one either way, but one row takes long before it reads its neighbours.
+SYCL_KERNEL void lag(sycl::id<1> at, size_t slow_row, int turns, sw::view<const long> x,
+                     sw::view<long> y) {
+  const size_t i = at[0];
+  volatile int turn = 0;
+  while (i == slow_row && turn != turns) turn = (turn + 1) & 0x7fffffff;
+  const size_t before = i - (i > 0) + (turn < 0), after = i + (i + 1 < x.size()) + (turn < 0);
+  y[i] = 2 * x[before] + x[after];
+}
