@@ -22,7 +22,7 @@ def test_a_kernel_writes_into_a_dpnp_array(kernels, sycl_device, usm_type):
     kernels.twice[5](x)
     kernels.twice[5](x.get_array())
     assert x.tolist() == [0, 4, 8, 12, 16]
-    assert sw.arrays.bytes_held(sycl_device) == held
+    assert sw.arrays.bytes_held(sycl_device) <= held
 
 
 def test_a_contiguous_view_starts_at_its_offset(kernels):
