@@ -54,7 +54,7 @@ def serve(folder, kernels):
         }
         _write(folder / f"data/kernels/{name}/kernel.json", spec)
     # The checkout's own, so that an edit needs no install.
-    (folder / "data/labextensions").mkdir()
+    (folder / "data/labextensions").mkdir(parents=True)
     (folder / "data/labextensions/sycl_widgets").symlink_to(_LAB_EXTENSION)
     environment = {
         **os.environ,
