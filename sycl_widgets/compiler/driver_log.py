@@ -6,10 +6,11 @@ import re
 
 from sycl_widgets.compiler.demangling import demangled
 
+HEAP = r"_Z[nd][wal].*|malloc|calloc|free"
 STREAMS = r"_ZSt4(cout|cerr|clog)|_ZNSo\w+|_ZSt\w*basic_ostream\w*"
 _KNOWN = {
     r"__cxa_.*": "exceptions",
-    r"_Z[nd][wal].*|malloc|calloc|free": "new, delete or malloc",
+    HEAP: "new, delete or malloc",
     r"__imf_.*": "sycl::ext::intel::math",
     STREAMS: "C++ streams",
 }

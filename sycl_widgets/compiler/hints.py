@@ -16,6 +16,10 @@ _HOST_ONLY = {
         r"\b(cout|cerr|clog|endl|flush|\w*stringstream|[io]?fstream)\b",
         "C++ streams work only on the host: print with printf",
     ),
+    r"(basic_)?string.*": (
+        r"\b(to_string|string|sto[dfil]+)\b",
+        "strings work only on the host: print with printf, and pass text as an array",
+    ),
     r"cmath|random\.(h|tcc)": (
         r"\b(\w+_distribution|generate_canonical)\b",
         "the distributions of <random> work only on the host: draw numbers with sw::random",
@@ -29,6 +33,9 @@ def cure(message: str, text: str, line: int) -> str:
         words = re.findall(r"\w+", _line(text, line))
         name = next((name for name in _INDEX_NAME.findall(text) if name in words), "i")
         return f"'{name}' is an index and not a number: write {name}[0]"
+    called = re.fullmatch(r"call to '(\w+)' is ambiguous", message)
+    if called and f"sycl::{called[1]}" in _line(text, line):
+        return "give it arguments of one type: convert an index or an integer, as in float(i[0])"
     if message == "invalid preprocessing directive" or (
         "file not found" not in message and _PYTHON_COMMENT.search(code_only(_line(text, line)))
     ):

@@ -61,6 +61,10 @@ def test_errors_name_their_line(source, line, said):
     ("before", "statement", "cure"),
     [
         ("", "x[i] = i * 0.5f;", "write i[0]"),
+        ("", "x[i] = sycl::sin(i);", "float(i[0])"),
+        ("#include <string>", "x[i] = std::to_string(x[0]).size();", "strings work only"),
+        ("", "x[i] = *new volatile float[i[0]];", "a fixed size"),
+        ("struct A { virtual int f() { return 1; } };", "A b; x[i] = (&b)->f();", "a virtual"),
         ("", "# if it is big", "starts with //"),
         ("", "x[i] = 1; # it's one", "starts with //"),
         ("#include <iostream>", "std::cout << i[0] << std::endl;", "printf"),

@@ -81,7 +81,9 @@ def touches(draft: Draft, step: Step) -> list[Touch]:
     if op in _HARMLESS or called == codes.PRINTF or draft.request(step):
         return []
     if any(map(sizes.is_pointer, step.ids())):
-        name = demangled(draft.writer.imported_name(args[0])) or f"SPIR-V's instruction {op}"
+        is_virtual = op == Op.FUNCTION_POINTER_CALL
+        unnamed = "a virtual function" if is_virtual else f"SPIR-V's instruction {op}"
+        name = demangled(draft.writer.imported_name(args[0])) or unnamed
         raise CompileError(
             f"{draft.signature.name} hands a pointer to {name}, whose accesses cannot be guarded. "
             "Do without it, or compile with --unchecked or checked=False."
