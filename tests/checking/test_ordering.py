@@ -10,6 +10,7 @@ import pytest
 import sycl_widgets as sw
 from benchmarks.dialects import in_opencl
 from benchmarks.problems import problems
+from sycl_widgets.algorithms import library
 
 SOURCES = Path(__file__).parent / "sources"
 BARRIER, ATOMIC, SECOND = "barrier", "Update it with", "No barrier reaches"
@@ -30,6 +31,7 @@ CASES = {
     "cpp:own_bytes": [BARRIER],
     "cpp:unwanted": [UNWRITTEN, BARRIER, UNWRITTEN],
     "cpp:bit_fields": [BARRIER],
+    "cpp:one_for_each_sub_group": ["Whichever comes last"],
     "cl:through_global": [FENCE, r"barrier\(CLK_GLOBAL_MEM_FENCE\)"],
     "cl:histogram": [UNWRITTEN, "Only one", "atomic_add", "Only one", "atomic_add"],
     "cl:copied": ["race"],
@@ -99,3 +101,20 @@ def test_the_benchmarks_kernels_need_each_of_their_barriers_and_atomics():
                 launch(*arguments)
             caught += 1
     assert caught == 11
+
+
+def test_our_own_algorithms_have_no_races(monkeypatch, capsys):
+    launch, checked = sw.Kernel._launch, set()
+
+    def check_first(kernel, device, sizes, arguments):
+        if kernel.name not in checked:
+            checked.add(kernel.name)
+            kernel.check[sizes](*arguments)
+        launch(kernel, device, sizes, arguments)
+
+    monkeypatch.setattr(sw.Kernel, "_launch", check_first)
+    library.kernels.cache_clear()  # a kernel that has run would take its shortcut
+    x = sw.asarray(np.random.default_rng(0).integers(100, size=140_001, dtype=np.int8))
+    for algorithm in (sw.cumsum, sw.sort, sw.bincount, sw.Array.sum):
+        algorithm(x)
+    assert capsys.readouterr().out.count("no races") == len(checked) >= 6

@@ -148,3 +148,10 @@ SYCL_KERNEL void bit_fields(ARGUMENTS) {
     NEEDED(1) sycl::group_barrier(item.get_group());
     out[i] = ((Bits *)tile.data())[own ^ 1].low;
 }
+
+SYCL_KERNEL void one_for_each_sub_group(ARGUMENTS) {
+    IDS;
+    const auto near = item.get_sub_group();
+    const int sum = sycl::reduce_over_group(near, x[i], sycl::plus<>());
+    if (near.leader() || without == 1) out[i - near.get_local_linear_id()] = sum + own;
+}

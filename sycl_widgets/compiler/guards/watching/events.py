@@ -23,13 +23,6 @@ from sycl_widgets.spirv import codes
 from sycl_widgets.spirv.codes import BuiltIn, Capability, Op, Scope, Storage
 
 _ARGUMENTS, _NEVER_INLINE = 8, 2
-# Each of these takes its scope first, and orders all memory among those that take part.
-_ALGORITHMS = {
-    *range(Op.GROUP_WAIT_EVENTS, Op.GROUP_S_MAX + 1),
-    *range(333, 367),  # those of a sub-group, from Elect to QuadSwap
-    *codes.GROUP_FOLDS,
-}
-_SHUFFLES = range(5571, 5575)  # Intel's, which take no scope
 _ONLY_WRITE = (Op.ATOMIC_STORE, Op.ATOMIC_FLAG_CLEAR)
 _LOCAL_AND_GLOBAL = events.LOCAL_FENCE | events.GLOBAL_FENCE
 _ORDERED = events.ACQUIRE | events.RELEASE | events.ACQUIRE_AND_RELEASE
@@ -50,7 +43,6 @@ class Events(Watch):
     def insert(self, last: Step) -> None:
         draft, once = self._draft, self._draft.once
         self._writer.require(Capability.FUNCTION_POINTERS)
-        draft.forgo_vectoriser()
         late: defaultdict[Step, list[tuple[Step, Use]]] = defaultdict(list)
         for load, uses in self._uses.items():
             for use in uses:
@@ -72,12 +64,6 @@ class Events(Watch):
     def _orders(self, step: Step) -> bool:
         is_atomic = step.op in ATOMICS or step.op == Op.MEMORY_BARRIER
         return (is_atomic and self._has_ordering) or bool(self._scope_of_meeting(step))
-
-    def _scope_of_meeting(self, step: Step) -> int:
-        if step.op in _SHUFFLES:
-            return Scope.SUB_GROUP
-        is_meeting = step.op == Op.CONTROL_BARRIER or step.op in _ALGORITHMS
-        return (self._writer.number(step.args[0]) or Scope.WORK_GROUP) if is_meeting else 0
 
     @cached_property
     def _has_ordering(self) -> bool:
@@ -104,7 +90,7 @@ class Events(Watch):
             once.times(group, 1 << events.GROUP_SHIFT),
             once.linear(BuiltIn.LOCAL_ID, BuiltIn.GROUP_SIZE),
         ]
-        if any(self._scope_of_meeting(step) == Scope.SUB_GROUP for step in self._steps):
+        if self._has_sub_groups:
             sub_group = self._scalar(once, BuiltIn.SUB_GROUP_ID)
             parts.append(once.times(sub_group, 1 << events.SUB_GROUP_SHIFT))
         return function, finder, reduce(partial(once.compute, Op.I_ADD), parts)

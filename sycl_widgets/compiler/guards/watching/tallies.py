@@ -28,8 +28,6 @@ class Tallies(Watch):
     def insert(self, last: Step) -> None:
         draft, once, long = self._draft, self._draft.once, self._writer.long
         self._writer.require(Capability.INT64_ATOMICS)
-        if draft.target.cpu:
-            draft.forgo_vectoriser()
         self._layout, count = tallies.layout_of(draft.watched), len(draft.watched.accesses)
         self._counters = [once.variable(long) for _ in range(tallies.BYTES_AT + count)]
         self._samples = [once.variable(long) for _ in range(count)]

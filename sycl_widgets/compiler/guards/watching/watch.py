@@ -13,9 +13,17 @@ from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.errors import CompileError
 from sycl_widgets.reports.legend import REGION_SHIFT, Access, Kind, Site, Watched
-from sycl_widgets.spirv.codes import BuiltIn, Op, Storage
+from sycl_widgets.spirv import codes
+from sycl_widgets.spirv.codes import BuiltIn, Op, Scope, Storage
 
 _MOST_ACCESSES = (1 << 16) - 1
+# Each of these takes its scope first, and orders all memory among those that take part.
+_ALGORITHMS = {
+    *range(Op.GROUP_WAIT_EVENTS, Op.GROUP_S_MAX + 1),
+    *range(333, 367),  # those of a sub-group, from Elect to QuadSwap
+    *codes.GROUP_FOLDS,
+}
+_SHUFFLES = range(5571, 5575)  # Intel's, which take no scope
 _BLOCK_ACCESSES = (Op.SUB_GROUP_BLOCK_READ, Op.SUB_GROUP_BLOCK_WRITE)
 
 
@@ -26,6 +34,10 @@ class Watch(ABC):
         self._draft, self._regions, self._origins, self._faults = draft, regions, origins, faults
         self._writer = draft.writer
         self._steps = list(draft.function.steps())
+        self._has_sub_groups = any(map(self._is_about_sub_groups, self._steps))
+        # Scalar code is the safer, but its stand-in for sub-groups gets some loops wrong.
+        if draft.target.cpu and not (self._has_sub_groups or draft.signature.sub_group_size):
+            draft.forgo_vectoriser()
         self._address = draft.word(draft.packing.starts[-1])
         self._touches: dict[Step, list[tuple[int, Touch]]] = {}  # each with its number
         accesses: list[Access] = []
@@ -46,6 +58,18 @@ class Watch(ABC):
     @abstractmethod
     def insert(self, last: Step) -> None:
         """`last` is the return by which every work-item ends."""
+
+    def _scope_of_meeting(self, step: Step) -> int:
+        if step.op in _SHUFFLES:
+            return Scope.SUB_GROUP
+        is_meeting = step.op == Op.CONTROL_BARRIER or step.op in _ALGORITHMS
+        return (self._writer.number(step.args[0]) or Scope.WORK_GROUP) if is_meeting else 0
+
+    def _is_about_sub_groups(self, step: Step) -> bool:
+        if step.op == Op.LOAD:
+            which = self._origins[step.args[0]].memories[0].built_in
+            return (which or 0) >= BuiltIn.SUB_GROUP_SIZE
+        return step.op in _BLOCK_ACCESSES or self._scope_of_meeting(step) == Scope.SUB_GROUP
 
     def _site(self, step: Step, touch: Touch) -> Site:
         detail = "atomic" * (step.op in ATOMICS)
