@@ -14,7 +14,7 @@ import sycl_widgets as sw
 from benchmarks.dialects import Problem, in_cuda, in_opencl, in_sycl
 from benchmarks.harness import Comparison, Samples, in_turns, repeated
 from benchmarks.problems import problems
-from sycl_widgets.kernels.hot import finish_builds
+from sycl_widgets.kernels.hot import settle
 
 LAUNCHES = 5
 BLOCKS = {1: [(128,), (256,)], 2: [(256, 1), (32, 8)], 3: [(128, 2, 1), (32, 4, 2)]}
@@ -105,8 +105,8 @@ def _ours(problem: Problem, *, checked: bool, hot: bool) -> Contender:
     contender = Contender(lambda: kernel[sizes](*arguments), sw.wait, out.numpy)
     pinning = kernel._definition.plan(sw.active_device(), sizes, arguments).pinning
     if hot:
-        while not finish_builds() and not pinning.builds:
-            contender.run()
+        settle(contender.run)
+        assert pinning.builds
     else:
         pinning.hot = float("inf")
     return contender

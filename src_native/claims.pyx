@@ -1,7 +1,7 @@
 """Proves before a launch that what a build has taken for granted holds for it."""
 
 cimport cython
-from cpython.time cimport monotonic
+from posix.time cimport CLOCK_THREAD_CPUTIME_ID, clock_gettime, timespec
 
 from sycl_widgets._native.bounds cimport Node
 from sycl_widgets._native.intervals cimport is_within, wrapped
@@ -41,7 +41,7 @@ cdef class Prover:
 
     cdef int prove(self) except -1:
         cdef Node *node
-        cdef double start = monotonic()
+        cdef double start = seconds_worked()
         for each in self.inputs:
             self.bounds.nodes[each.node].given = Interval(each.value, each.value)
         self.bounds.work_out()
@@ -52,8 +52,14 @@ cdef class Prover:
             if node.is_reached and not holds:
                 self.unproved |= {claim.topic}
         self.has_run = True
-        self.seconds = monotonic() - start
+        self.seconds = seconds_worked() - start
         return 0
+
+
+cdef double seconds_worked() noexcept:
+    cdef timespec now
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now)
+    return now.tv_sec + now.tv_nsec * 1e-9
 
 
 @cython.cdivision(True)

@@ -35,5 +35,5 @@ cdef class CudaQueue(Queue):
     cdef int grant_local_memory(self, CudaEntry kernel, size_t size) except -1
     cdef int follow_all(self) except -1
     cdef int lead_all(self, Handle theirs) except -1
-    cdef int start_stopwatch(self) except -1
+    cdef Stopwatch start_stopwatch(self) except *
     cdef void read_stopwatches(self) noexcept

@@ -6,7 +6,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from sycl_widgets._native.queue cimport Geometry
+from sycl_widgets._native.queue cimport Geometry, Lap
 
 from sycl_widgets.errors import SyclError
 
@@ -188,7 +188,7 @@ cdef class CudaQueue(Queue):
             self.grant_local_memory(kernel, local_bytes)
         self.context.launches += 1
         if self.timing:
-            self.start_stopwatch()
+            self.running_stopwatches.push_back(self.start_stopwatch())
         cdef int status = cuda.launch_kernel(
             self.context.handle, kernel.function, groups[0], groups[1], groups[2],
             group[0], group[1], group[2], local_bytes, self.stream, NULL, extra,
@@ -198,6 +198,15 @@ cdef class CudaQueue(Queue):
                 self.context.handle, self.running_stopwatches.back().second, self.stream
             )
         return self.context.check(status, "launch a kernel") if status else 0
+
+    cdef Lap timed_launch(
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
+    ):
+        cdef CudaLap lap = CudaLap()
+        lap.watch, lap.queue = self.start_stopwatch(), self
+        self.launch(entry, geometry, pack, words, local_bytes)
+        cuda.record_event(self.context.handle, lap.watch.second, self.stream)
+        return lap
 
     cdef int grant_local_memory(self, CudaEntry kernel, size_t size) except -1:
         cdef int status = cuda.set_function_attribute(
@@ -255,7 +264,7 @@ cdef class CudaQueue(Queue):
         self.read_stopwatches()
         return self.timed_seconds
 
-    cdef int start_stopwatch(self) except -1:
+    cdef Stopwatch start_stopwatch(self) except *:
         cdef Handle context = self.context.handle
         cdef Stopwatch watch
         if self.spare_stopwatches.empty():
@@ -264,9 +273,8 @@ cdef class CudaQueue(Queue):
         else:
             watch = self.spare_stopwatches.back()
             self.spare_stopwatches.pop_back()
-        self.running_stopwatches.push_back(watch)
         cuda.record_event(context, watch.first, self.stream)
-        return 0
+        return watch
 
     cdef void read_stopwatches(self) noexcept:
         """Add up those that have stopped."""
@@ -281,3 +289,25 @@ cdef class CudaQueue(Queue):
             self.timed_seconds += milliseconds / 1e3
             self.running_stopwatches.pop_front()
             self.spare_stopwatches.push_back(watch)
+
+
+@cython.final
+@cython.no_gc
+cdef class CudaLap(Lap):
+    cdef CudaQueue queue
+    cdef Stopwatch watch
+    cdef float milliseconds
+
+    def __dealloc__(self):
+        if self.queue is not None:
+            self.queue.spare_stopwatches.push_back(self.watch)
+
+    @property
+    def is_over(self):
+        return not cuda.elapsed_milliseconds(
+            self.queue.context.handle, &self.milliseconds, self.watch.first, self.watch.second
+        )
+
+    @property
+    def seconds(self):
+        return self.milliseconds / 1e3

@@ -8,5 +8,8 @@ cdef class Range:
 
 cdef int parse_range(sizes, Geometry *asked) except -1
 cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fitted) except -1
+cdef bint regroup(
+    Geometry *geometry, size_t items, size_t row, size_t turns, Entry entry, Queue queue
+) noexcept
 cdef tuple as_tuple(size_t *sizes, int count)
 cdef bint is_wide(Geometry *asked) noexcept

@@ -133,33 +133,64 @@ cdef int fit(Geometry *asked, signature, Entry entry, Queue queue, Geometry *fit
         check_group(fitted, signature, entry, queue)
     if queue.is_cpu:
         return 0
-    for axis in range(rank):
-        size[axis] = (size[axis] + group[axis] - 1) // group[axis] * group[axis]
-        if size[axis] // group[axis] > queue.max_groups[rank - 1 - axis] and (axis or not padded):
+    round_up(fitted)
+    for axis in range(padded, rank):
+        if size[axis] // group[axis] > queue.max_groups[rank - 1 - axis]:
             raise KernelError(
                 f"{signature.name}: this device runs at most {queue.max_groups[rank - 1 - axis]} "
                 f"work-groups along the axis of {size[axis]} work-items. Make the groups larger "
                 "on that axis, or make it the last one."
             )
     if padded:
-        size[0] = group[0] * groups_on_first_axis(fitted, queue, signature.reduces)
+        take_turns(fitted, usual_turns(fitted, queue), queue)
     return 0
 
 
 @cython.cdivision(True)
-cdef size_t groups_on_first_axis(Geometry *geometry, Queue queue, bint reduces) noexcept:
-    """On a GPU a padded kernel strides along that axis, so fewer groups than fit there will do.
+cdef bint regroup(
+    Geometry *geometry, size_t items, size_t row, size_t turns, Entry entry, Queue queue
+) noexcept:
+    """Fit the range of a padded kernel to groups of up to so many items, so many of them in a row.
 
-    Starting a group takes as long as a light kernel's work, so each takes several turns, as long
-    as enough groups are left to keep the load even. A group that `reduces` costs more still.
+    False if the device cannot run that.
     """
     cdef int axis, rank = geometry.dimensions
-    cdef size_t turns, total = 1, groups = geometry.global_size[0] // geometry.local_size[0]
+    fill_group(geometry, min(items, entry.max_group_size), row, True, queue)
+    if queue.is_cpu:
+        return True
+    round_up(geometry)
+    take_turns(geometry, turns, queue)
     for axis in range(rank):
+        groups = geometry.global_size[axis] // geometry.local_size[axis]
+        if groups > queue.max_groups[rank - 1 - axis]:
+            return False
+    return True
+
+
+@cython.cdivision(True)
+cdef void round_up(Geometry *geometry) noexcept:
+    cdef int axis
+    for axis in range(geometry.dimensions):
+        geometry.global_size[axis] += geometry.local_size[axis] - 1
+        geometry.global_size[axis] -= geometry.global_size[axis] % geometry.local_size[axis]
+
+
+@cython.cdivision(True)
+cdef void take_turns(Geometry *geometry, size_t turns, Queue queue) noexcept:
+    """On a GPU a padded kernel strides along the first axis, so fewer groups than fit will do."""
+    cdef size_t group = geometry.local_size[0], groups = geometry.global_size[0] // group
+    groups = min((groups + turns - 1) // turns, queue.max_groups[geometry.dimensions - 1])
+    geometry.global_size[0] = group * groups
+
+
+@cython.cdivision(True)
+cdef size_t usual_turns(Geometry *geometry, Queue queue) noexcept:
+    """Starting a group takes as long as a light kernel's work, but too few make the load uneven."""
+    cdef int axis
+    cdef size_t total = 1
+    for axis in range(geometry.dimensions):
         total *= geometry.global_size[axis] // geometry.local_size[axis]
-    cdef size_t enough = GROUPS_WITH_REDUCERS if reduces else GROUPS_FOR_EVEN_LOAD
-    turns = max(<size_t>1, min(MOST_TURNS, total // (enough * queue.compute_units)))
-    return min((groups + turns - 1) // turns, queue.max_groups[rank - 1])
+    return max(<size_t>1, min(MOST_TURNS, total // (GROUPS_FOR_EVEN_LOAD * queue.compute_units)))
 
 
 cdef int check_rank(int rank, signature) except -1:
@@ -201,19 +232,31 @@ cdef int use_required_group(Geometry *geometry, signature) except -1:
 cdef void choose_group(Geometry *geometry, bint padded, Entry entry, Queue queue) noexcept:
     """Large enough to be vectorised, small enough to occupy every compute unit."""
     cdef int axis, rank = geometry.dimensions
-    cdef size_t size, group, total = 1, room = queue.smallest_good_group
+    cdef size_t total = 1, room = queue.smallest_good_group
     cdef size_t largest = queue.largest_good_group if padded else LARGEST_EXACT_GROUP
     for axis in range(rank):
         total *= geometry.global_size[axis]
     while room * 2 <= largest and room * 2 * GROUPS_PER_UNIT * queue.compute_units <= total:
         room *= 2
     room = min(room, entry.max_group_size)
+    # On a GPU, a tile of several rows shares more of what it reads than one long row does.
+    fill_group(geometry, room, TILE_WIDTH if padded and not queue.is_cpu else room, padded, queue)
+
+
+@cython.cdivision(True)
+cdef void fill_group(
+    Geometry *geometry, size_t room, size_t row, bint padded, Queue queue
+) noexcept:
+    """From the fastest axis on. That takes over `row` only where the others leave room unused."""
+    cdef int axis, rank = geometry.dimensions
+    cdef size_t size, group, rows = 1
+    for axis in range(rank - 1):
+        rows *= max(<size_t>1, geometry.global_size[axis])
     for axis in reversed(range(rank)):
         size = max(<size_t>1, geometry.global_size[axis])
         group = min(room, size, queue.max_local_size[rank - 1 - axis])
-        if padded and axis and axis == rank - 1 and not queue.is_cpu:
-            # On a GPU, a tile of several rows shares more of what it reads than one long row does.
-            group = min(group, max(TILE_WIDTH, room // max(<size_t>1, total // size)))
+        if axis == rank - 1:
+            group = min(group, max(row, room // rows))
         while not padded and size % group:
             group -= 1
         geometry.local_size[axis] = group

@@ -9,7 +9,8 @@ from libc.string cimport memcmp, memcpy
 
 from sycl_widgets._native.geometry cimport as_tuple, fit, parse_range
 from sycl_widgets._native.memory cimport Block, Span
-from sycl_widgets._native.pinning cimport Pinned
+from sycl_widgets._native.pinning cimport Occasion, Pinned
+from sycl_widgets._native.queue cimport Lap
 
 from sycl_widgets.compiler import packing
 from sycl_widgets.errors import KernelError
@@ -64,7 +65,7 @@ cdef class Plan:
             places = [at for p, at in zip(signature.parameters, starts) if p.reducer]
             self.partials = Partials(stream, places, bool(signature.group_size))
         if on_hot is not None:
-            self.pinning = Pinning(packing.pinnable_words(signature), on_hot)
+            self.pinning = Pinning(stream.queue, packing.pinnable_words(signature), on_hot)
 
     cdef int take_general(self, tuple doubts) except -1:
         self.entry, self.legend, self.prover = self.general(doubts)
@@ -169,7 +170,12 @@ cdef class Plan:
         cdef uint64_t *words = pack.words
         cdef Entry entry = self.entry
         cdef object legend = self.legend
-        cdef Pinned pinned = None
+        cdef Pinned way, pinned = None
+        cdef Occasion launch = Occasion(words, &self.asked, &self.fitted, False)
+        cdef Geometry *running = &self.fitted
+        cdef Lap lap = None
+        cdef object trials = None
+        cdef bint is_trial = False
         cdef int axis
         cdef size_t local_bytes = 0
         cdef bint is_empty = False
@@ -186,14 +192,24 @@ cdef class Plan:
         words[FIRST_ROW_AT], words[ROWS_AT] = first_row, min(rows, asked.global_size[0])
         words[GROUP_ROWS_AT] = self.fitted.local_size[0]
         if self.pinning is not None:
-            pinned = self.pinning.choose(words, &self.fitted)
+            launch.are_apart = not self.stream.queue.is_cpu and are_apart(self.slots, pack)
+            pinned = self.pinning.choose(&launch)
         if pinned is not None:
-            entry, legend = pinned.entry, pinned.legend
+            is_trial = pinned.trial is not None
+            way, trials = pinned.trial if is_trial else pinned, pinned.trials
+            pinned.trial = pinned.trials = None
+            entry, legend = way.entry, way.legend
+            running = &way.running if way.pins_range else running
         elif not (is_empty or self.prover is None or self.prover.proves(words, &self.fitted)):
             return False
         words[LAUNCH_AT] = report.number_for(legend, entry, self.stream.submitted + 1)
-        if self.partials is None:
-            self.stream.queue.launch(entry, &self.fitted, words, self.word_count, local_bytes)
+        if is_trial:
+            lap = self.stream.queue.timed_launch(
+                entry, running, words, self.word_count, local_bytes
+            )
+            self.stream.submitted += 1
+        elif self.partials is None:
+            self.stream.queue.launch(entry, running, words, self.word_count, local_bytes)
             self.stream.submitted += 1
         else:
             self.partials.launch(
@@ -203,9 +219,11 @@ cdef class Plan:
         report.last_launch = self.stream.submitted
         note_uses(self.slots, pack, report)
         self.count_launch()
-        if pinned is None and self.pinning is not None and not is_empty:
+        if trials is not None:
+            self.pinning.go_on_tuning(pinned, trials, lap)
+        elif pinned is None and self.pinning is not None and not is_empty:
             proving = 0.0 if self.prover is None else self.prover.seconds
-            self.pinning.watch(words, &self.fitted, self.stream.waited, proving)
+            self.pinning.watch(&launch, self.stream.waited, proving)
             self.stream.watched = self.pinning
         return True
 
@@ -243,6 +261,25 @@ cdef int read_span(Span span, int rank, Memory *memory) except -1:
     for axis in range(rank):
         memory.shape[axis] = span.shape[axis]
     return 0
+
+
+cdef bint are_apart(vector[Slot] &slots, Pack *pack) noexcept:
+    """Whether no array that the kernel may write to overlaps another."""
+    cdef size_t one, other
+    cdef uint64_t start, other_start
+    for one in range(slots.size()):
+        if slots[one].form != GLOBAL_MEMORY or not slots[one].writes:
+            continue
+        for other in range(slots.size()):
+            start, other_start = pack.words[slots[one].at], pack.words[slots[other].at]
+            if (
+                other != one
+                and slots[other].form == GLOBAL_MEMORY
+                and start < other_start + pack.nbytes[other]
+                and other_start < start + pack.nbytes[one]
+            ):
+                return False
+    return True
 
 
 cdef int note_uses(vector[Slot] &slots, Pack *pack, Report report) except -1:

@@ -16,6 +16,10 @@ cdef class Entry:
     cdef readonly size_t private_bytes
 
 
+cdef class Lap:
+    pass
+
+
 cdef class Queue:
     cdef object __weakref__
     cdef readonly bint is_cpu  # whether a work-group is a loop on one of the host's threads
@@ -45,4 +49,7 @@ cdef class Queue:
     cdef bint joins(self, Queue other) noexcept
     cdef int mark(self) except -1
     cdef int follow(self, Queue other) except -1
+    cdef Lap timed_launch(
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
+    )
     cpdef int wait(self, double seconds) except -1

@@ -5,6 +5,10 @@ cdef class Entry:
     """One kernel's machine code, loaded on one queue. It keeps its program alive."""
 
 
+cdef class Lap:
+    """One timed launch. Once it `is_over`, it has the `seconds` that its kernel ran for."""
+
+
 cdef class Queue:
     """An in-order queue on one device. Any thread may call it; addresses are plain integers."""
 
@@ -63,6 +67,12 @@ cdef class Queue:
 
     cdef int follow(self, Queue other) except -1:
         """Have later work here wait for the other's last mark. The host does not wait."""
+        raise NotImplementedError
+
+    cdef Lap timed_launch(
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
+    ):
+        """The same, and then its lap, or None if the device cannot tell. Nothing waits for it."""
         raise NotImplementedError
 
     cpdef int wait(self, double seconds) except -1:

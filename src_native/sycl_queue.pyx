@@ -5,11 +5,13 @@ from cpython.pycapsule cimport PyCapsule_New
 from cpython.time cimport monotonic
 from cython.operator cimport dereference
 from libc.stdint cimport SIZE_MAX, uint64_t
+from libcpp.atomic cimport atomic
+from libcpp.memory cimport shared_ptr
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
 from sycl_widgets._native.exceptions cimport raise_sycl_error
-from sycl_widgets._native.queue cimport Entry, Geometry, Queue
+from sycl_widgets._native.queue cimport Entry, Geometry, Lap, Queue
 from sycl_widgets._native.sycl_device cimport SyclDevice, device
 
 
@@ -21,6 +23,9 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
 
     cppclass Fence:
         pass
+
+    cppclass ShimLap "shim::Lap":
+        atomic[double] start, end
 
     cppclass ShimGeometry "shim::Geometry":
         pass
@@ -45,6 +50,9 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
         void launch(Kernel &, ShimGeometry &, void *, size_t, size_t) except +raise_sycl_error
         void mark() except +raise_sycl_error
         void follow(ShimQueue &) except +raise_sycl_error
+        shared_ptr[ShimLap] timed_launch(
+            Kernel &, ShimGeometry &, void *, size_t, size_t
+        ) except +raise_sycl_error
         Fence fence() except +raise_sycl_error
         bint poll(const Fence &, double) except +raise_sycl_error
         bint sleep(const Fence &, double) except +raise_sycl_error
@@ -76,6 +84,18 @@ def build_log(SyclDevice target, string code):
     with nogil:
         result = log_of_build(dereference(target.pointer), code)
     return (<bytes>result).decode(errors="replace")
+
+
+cdef class SyclLap(Lap):
+    cdef shared_ptr[ShimLap] lap
+
+    @property
+    def is_over(self):
+        return self.lap.get().start.load() != 0 and self.lap.get().end.load() != 0
+
+    @property
+    def seconds(self):
+        return self.lap.get().end.load() - self.lap.get().start.load()
 
 
 cdef class SyclEntry(Entry):
@@ -167,6 +187,15 @@ cdef class SyclQueue(Queue):
     cdef int follow(self, Queue other) except -1:
         self.queue.follow(dereference((<SyclQueue>other).queue))
         return 0
+
+    cdef Lap timed_launch(
+        self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
+    ):
+        cdef SyclLap lap = SyclLap()
+        lap.lap = self.queue.timed_launch(
+            (<SyclEntry>entry).kernel, (<ShimGeometry *>geometry)[0], pack, 8 * words, local_bytes
+        )
+        return lap if lap.lap else None
 
     cpdef int wait(self, double seconds) except -1:
         cdef Fence fence = self.queue.fence()

@@ -13,6 +13,7 @@
 #include <unordered_set>
 
 #include "opencl_gate.hpp"
+#include "opencl_lap.hpp"
 #include "opencl_program.hpp"
 #include "waiter.hpp"
 
@@ -185,6 +186,14 @@ void Queue::follow(Queue &other) {
   state->gates.push_back(gate->event());
   state->last.reset();
   state->waiter.relay(other.state->waiter, other.state->marked, [gate] { gate->open(); });
+}
+
+std::shared_ptr<Lap> Queue::timed_launch(const Kernel &kernel, const Geometry &geometry,
+                                         const void *pack, size_t size, size_t local_bytes) {
+  state->fenced = state->submitted;  // so that it gets an event
+  launch(kernel, geometry, pack, size, local_bytes);
+  const bool can_tell = is_cpu && state->device.get_backend() == sycl::backend::opencl;
+  return can_tell ? lap_of(*state->last) : nullptr;
 }
 
 Fence Queue::fence() {

@@ -3,6 +3,7 @@
 
 #include <sycl/device.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -27,6 +28,11 @@ struct Fence {
   uint64_t ticket = 0;
 };
 
+// When a launch started and ended, in seconds; zero until it has.
+struct Lap {
+  std::atomic<double> start{0}, end{0};
+};
+
 // SPIR-V to machine code; unchanged for a back end that loads only SPIR-V.
 std::string translate(const sycl::device &device, const std::string &code);
 
@@ -47,6 +53,9 @@ public:
   std::vector<Kernel> load(const std::string &code, const std::vector<std::string> &names);
   void launch(const Kernel &kernel, const Geometry &geometry, const void *pack, size_t size,
               size_t local_bytes);
+  // Null where the driver cannot tell.
+  std::shared_ptr<Lap> timed_launch(const Kernel &kernel, const Geometry &geometry, const void *pack,
+                                    size_t size, size_t local_bytes);
 
   void mark();
   void follow(Queue &other);

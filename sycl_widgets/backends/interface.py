@@ -16,6 +16,7 @@ class Target(NamedTuple):
     cpu: bool
     architecture: str = ""
     ends_anywhere: bool = False  # whether a barrier goes on without the work-items that have ended
+    reads_ahead: bool = False  # whether it takes a load marked as constant to pass any store
 
 
 class Facts(NamedTuple):

@@ -37,6 +37,8 @@ class Pins(NamedTuple):
     local_size: tuple[int, ...] = ()
     # The topics on which it may make no claims (guards/claiming.py). None for all.
     doubts: tuple[int, ...] | None = None
+    are_apart: bool = False  # whether no array that may be written overlaps another
+    width: int = 0  # one of its `Leeway`'s, or 0 for the usual one
 
     @property
     def are_set(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sycl_widgets.compiler.inputs import Inputs
 from sycl_widgets.compiler.sketch import Claims
@@ -72,6 +72,13 @@ class Build:
     inputs: Inputs = field(default_factory=Inputs)
 
 
+class Leeway(NamedTuple):
+    """How else a kernel could be run, with the same results."""
+
+    regroups: bool = False  # in work-groups of any size
+    widths: tuple[int, ...] = ()  # with that many work-items taken at once by a thread
+
+
 @dataclass(frozen=True)
 class Guarded:
     """An image's kernels for one kind of device: as SPIR-V, and then as its driver made them."""
@@ -79,4 +86,5 @@ class Guarded:
     code: bytes
     legends: tuple[Legend, ...]
     claims: tuple[Claims | None, ...]  # what each launch of each must prove first
+    leeways: tuple[Leeway, ...]
     has_state: bool  # whether they have variables that last from one launch to the next

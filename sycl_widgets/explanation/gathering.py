@@ -81,9 +81,10 @@ def gather(kernel: Definition, sizes: object, arguments: Sequence[Any]) -> Facts
     program = LoneProgram(source, kernel.signature.name)
     plan = replace(kernel, program=program).plan(device, sizes, arguments)
     seconds = _time(plan, sizes, description, copies, runs)
-    build = plan.pinning.builds[0] if plan.pinning and plan.pinning.builds else plan
+    pinned = plan.pinning.builds[0] if plan.pinning and plan.pinning.builds else None
+    build = pinned or plan
     pins = Pins(*build.legend.pins)
-    group_size = pins.local_size or plan.group_size
+    group_size = pinned.launched[1] if pinned and pinned.pins_range else plan.group_size
     local_bytes = build.entry.fixed_local_bytes + sum(
         argument.nbytes
         for argument, parameter in zip(arguments, plan.signature.parameters, strict=True)

@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from sycl_widgets._native.queue import Queue
 from sycl_widgets._native.stream import streams
 from sycl_widgets.errors import SyclError
 from sycl_widgets.hardware import Device
-from sycl_widgets.kernels.hot import finish_builds, warming_up
+from sycl_widgets.kernels.hot import finish_builds, settle
 from sycl_widgets.kernels.waiting import wait
 from sycl_widgets.selection import using
 
@@ -52,8 +53,7 @@ def measure(
     with using(device):
         loop = prepare()
         # The first pass compiles the kernels and brings the arrays over.
-        with warming_up():
-            _host_seconds(loop, 1, device)
+        settle(partial(_host_seconds, loop, 1, device))
         if loops is None:
             loops, seconds = _enough_loops(loop, device)
         else:

@@ -248,6 +248,7 @@ class Capability(IntEnum):
     INT16 = 22
     GENERIC_POINTER = 38
     INT8 = 39
+    SUB_GROUP_DISPATCH = 58
     FUNCTION_POINTERS = 5603
     ATOMIC_FLOAT64_MIN_MAX = 5613
     EXPECT_ASSUME = 5629
@@ -287,6 +288,7 @@ NO_RESULT = {
 }
 
 # The reductions and scans over a group, which take a scope and then a literal.
+SUB_GROUP_STEPS = {*range(333, 367), *range(4421, 4433), *range(5571, 5579)}
 GROUP_FOLDS = {*range(264, 272), 342, *range(349, 365), *range(6401, 6409)}
 
 # The operands that are plain numbers and not ids.

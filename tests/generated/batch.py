@@ -34,7 +34,7 @@ def _tell(kernel, **facts):
 def _try(kernel, compiled, oracle, device, pin_every):
     verdict, expected = oracle.run(kernel)
     problem = judge(kernel, compiled, device, verdict, expected)
-    is_pinned = not problem and kernel.seed % pin_every == 0 and pin(compiled)
+    is_pinned = not problem and kernel.seed % pin_every == 0 and pin(compiled, kernel.seed)
     if is_pinned and (problem := judge(kernel, compiled, device, verdict, expected)):
         problem = f"its pinned build {problem}"
     return {"verdict": verdict, "problem": problem, "is_pinned": is_pinned}

@@ -1,10 +1,12 @@
 """Launches one kernel, and holds what it did against what it should have done."""
 
+import random
+
 import numpy as np
 
 import sycl_widgets as sw
-from sycl_widgets.kernels.hot import finish_builds
 from tests.generated.arena import Arena
+from tests.support.tuning import Ways
 
 
 def judge(kernel, compiled, device, verdict, expected):
@@ -25,13 +27,16 @@ def judge(kernel, compiled, device, verdict, expected):
     )
 
 
-def pin(compiled):
-    """After a launch, has the same launch take the build that a hot kernel gets, if one is made."""
-    plans = compiled._definition.program._plans
-    (pinning,) = (plan.pinning for key, plan in plans.items() if compiled.name in key)
-    pinning.ask_for_build()
-    finish_builds()
-    return bool(pinning.builds)
+def pin(compiled, seed=None):
+    """After a launch, has the same launch take the build that a hot kernel gets, if one is made.
+
+    With a seed, that runs in one of the ways that tuning tries.
+    """
+    ways, rng = Ways(compiled), random.Random(seed)
+    if seed is None or not ways.pinned:
+        return bool(ways.pinned)
+    group = (2 ** rng.randrange(5, 10), 2 ** rng.randrange(4, 8), rng.choice([1, 4]))
+    return ways.take(rng.choice([0, *ways.widths]), group if ways.regroups else None)
 
 
 def _launcher(compiled, launch):

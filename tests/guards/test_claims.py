@@ -1,11 +1,13 @@
 """A build leaves out the guards that each launch can prove needless, and no launch gets past."""
 
+import math
+
 import numpy as np
 import pytest
 
 import sycl_widgets as sw
-from sycl_widgets.kernels.hot import finish_builds
 from tests.support.guarded import counting, fault, ints
+from tests.support.tuning import Ways
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -90,16 +92,13 @@ def test_an_index_from_data_keeps_its_guard(kernels):
 
 
 def test_a_pinned_build_claims_what_it_has_not_pinned(kernels):
-    y = sw.zeros(10, np.int32)
-    kernels.shift[8](0, 1, y)
-    pinning = plan_of(kernels.shift).pinning
-    kernels.shift[8](1, 1, y)
+    n = 1 << 25  # or the proofs would cost more than the guards
+    y, pinning = sw.zeros(n + 2, np.int32), plan_of(kernels.shift).pinning
+    pinning.hot = math.inf
+    for by in (0, 1, 1):
+        kernels.shift[n](by, 1, y)
     sw.wait()
-    kernels.shift[8](1, 1, y)
-    pinning.ask_for_build()
-    finish_builds()
-    (pinned,) = pinning.builds
-    assert pinned.doubts == ()
-    kernels.shift[8](2, 1, y)
-    assert y.numpy().tolist() == [1] * 10
-    assert "work-item 7 wrote index 10 of 'y'" in fault(kernels.shift[8], 3, 1, y)
+    assert Ways(kernels.shift).pinned.doubts == ()
+    kernels.shift[n](2, 1, y)
+    assert y.numpy().all()
+    assert f"work-item {n - 1} wrote index {n + 2} of 'y'" in fault(kernels.shift[n], 3, 1, y)

@@ -57,7 +57,9 @@ class CudaHandle(OnGpu):
         self._groups = groups
         self._capability = tuple(map(int, properties["compute_capability"].split(".")))
         self._group_size = slicing.group_size(self._capability[0])
-        self.target = Target(False, properties["architecture"], ends_anywhere=True)
+        self.target = Target(
+            False, properties["architecture"], ends_anywhere=True, reads_ahead=True
+        )
         self.facts = Facts(
             name=properties["name"],
             backend="cuda",

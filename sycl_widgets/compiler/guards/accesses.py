@@ -13,7 +13,7 @@ from sycl_widgets.compiler.guards.regions import Memory, Regions, is_reachable
 from sycl_widgets.compiler.guards.touches import ATOMICS, Touch, touches
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
-from sycl_widgets.spirv.codes import Access, Op, Storage
+from sycl_widgets.spirv.codes import Access, Decoration, Op, Storage
 
 _DIVISIONS = {Op.U_DIV, Op.S_DIV, Op.U_MOD, Op.S_REM, Op.S_MOD}
 _SHIFTS = {Op.SHIFT_LEFT, Op.SHIFT_RIGHT_LOGICAL, Op.SHIFT_RIGHT_ARITHMETIC}
@@ -47,6 +47,17 @@ class Accesses:
             elif touched := touches(self._draft, step):
                 found[step] = partial(self._access, touched)
         return found
+
+    def mark_steady_loads(self) -> None:
+        """Those from arguments that the kernel never writes to. The arguments must lie apart."""
+        steps = list(self._draft.function.steps())
+        steady = {memory for memory in self._regions.arguments if memory.storage == Storage.GLOBAL}
+        for touch in (each for step in steps for each in touches(self._draft, step) if each.writes):
+            steady.difference_update(self._origins[touch.pointer].memories)
+        for step in steps:
+            is_plain = step.op == Op.LOAD and not sum(step.args[1:2]) & Access.VOLATILE
+            if is_plain and steady.issuperset(self._origins[step.args[0]].memories):
+                self._writer.decorate(step.result, Decoration.CONSTANT)
 
     def room(self, cursor: Cursor, pointer: int) -> int:
         """The bytes from a pointer to the end of its region; none if it lies outside."""
@@ -93,9 +104,8 @@ class Accesses:
             for touch in touched
             for memory in self._origins[touch.pointer].memories
         )
-        # A ghost still reads what all work-items read alike, as it may decide on their barriers.
-        is_own = bool(conditions) and any(touch.pointer in self._varying for touch in touched)
-        self._faults.guard(cursor, step, conditions, *[self._faults.is_alive] * (is_seen or is_own))
+        is_own = any(touch.pointer in self._varying for touch in touched)
+        self._faults.guard(cursor, step, conditions, is_seen=is_seen, is_own=is_own)
 
     def _copy_together(self, cursor: Cursor, step: Step, conditions: list[Condition]) -> None:
         """A ghost must take part, and so copies nothing instead."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from sycl_widgets.compiler.guards.relations import MIRRORED, OPPOSITE, RELATIONS
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Loop
+from sycl_widgets.compiler.spirv.writer import Writer
 from sycl_widgets.spirv.codes import Op
 
 _LONGEST_STEP = 1 << 30
@@ -22,6 +24,15 @@ class Counted(NamedTuple):
     lead: int  # what is added to the counter before it is tested
     is_signed: bool
     can_wrap: bool  # whether it can step over a bound that lies at the end of its type
+
+    def turns(self, writer: Writer) -> float:
+        """No fewer than it takes. Infinite unless both of its ends are constants."""
+        start, bound = writer.number(self.start), writer.number(self.bound)
+        if start is None or bound is None or max(abs(start), abs(bound)) > _LONGEST_STEP // 2:
+            return math.inf
+        steps = (bound - start - self.lead) / self.step
+        is_sure = steps >= 0 and (self.is_signed or min(start, bound + min(self.step, 0)) >= 0)
+        return steps + 2 if is_sure else math.inf
 
     def may_exceed(self, cursor: Cursor, turns: int) -> int:
         """The same for every turn, and a constant where the bound is one."""

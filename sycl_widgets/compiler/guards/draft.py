@@ -41,6 +41,7 @@ class Draft:
         writer.decorate(self.pack, Decoration.PARAMETER_ATTRIBUTE, Attribute.BY_VALUE)
         writer.decorate(self.pack, Decoration.ALIGNMENT, 8)
         self.watched = Watched()
+        self.is_scalar = False
         self._pinned = dict(pins.words)
         self._words: dict[tuple[int, int], int] = {}
         self._requests: dict[int, str] = {}
@@ -83,6 +84,7 @@ class Draft:
 
     def forgo_vectoriser(self) -> None:
         """A CPU's driver leaves a kernel alone that claims to compute in vectors already."""
+        self.is_scalar = True
         self.writer.set_mode(self.function, Mode.VECTOR_HINT, _FOUR_INTS)
 
     def quoted(self, line: Line) -> tuple[str, str]:

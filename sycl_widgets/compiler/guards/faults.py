@@ -7,14 +7,15 @@ work-group, but changes nothing outside itself, and what it may not read is zero
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.origins import Condition, first_failing
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.packing import FIRST_ROW_AT, LAUNCH_AT, RANGE_AT, REPORT_AT
 from sycl_widgets.compiler.spirv.cursor import Cursor
-from sycl_widgets.compiler.spirv.functions import Line, Step
+from sycl_widgets.compiler.spirv.functions import Block, Line, Step
 from sycl_widgets.errors import CompileError
 from sycl_widgets.reports import layout
 from sycl_widgets.reports.legend import REGION_SHIFT, Kind, Legend, Site
@@ -24,6 +25,15 @@ _RETURNED = 1  # the code of a ghost that has done nothing wrong
 _RELAXED = 0
 
 
+class _Guard(NamedTuple):
+    """A branch around a step, for ghosts."""
+
+    conditions: list[int]
+    branch: Step
+    refusal: Block
+    is_seen: bool
+
+
 class Faults:
     def __init__(self, draft: Draft, regions: Regions) -> None:
         self._draft, self._regions, self._writer = draft, regions, draft.writer
@@ -31,6 +41,7 @@ class Faults:
         self.has_ghosts = False
         self.end = writer.new_id()  # the block in which every work-item ends
         self.conditions: set[int] = set()  # all that a guard requires
+        self._guards: list[_Guard] = []
         self._sites: dict[Site, int] = {}
         self._code, self._value = map(draft.once.variable, (writer.int, writer.long))
 
@@ -110,10 +121,16 @@ class Faults:
         cursor: Cursor,
         step: Step,
         conditions: Sequence[Condition],
-        *only_if: Callable[[Cursor], int],
+        *,
+        is_seen: bool,
+        is_own: bool,
     ) -> None:
-        """Take the step only if the conditions hold. A ghost must pass the tests `only_if` too."""
-        if not self.has_ghosts or not (conditions or only_if):
+        """Take the step only if the conditions hold.
+
+        A ghost skips one that others can see, and one whose address is its own. It still reads what
+        all work-items read alike, as that may decide on their barriers.
+        """
+        if not self.has_ghosts or not (conditions or is_seen):
             if conditions:
                 self.require(cursor, conditions)
             cursor.put(step)
@@ -121,8 +138,9 @@ class Faults:
         self.conditions.update(condition.holds for condition in conditions)
         writer, result = self._writer, step.result
         refused, after = writer.new_id(), writer.new_id()
-        tests = [*(condition.holds for condition in conditions), *(ask(cursor) for ask in only_if)]
-        cursor.require(cursor.all_of(*tests), refused)
+        tests, before = [condition.holds for condition in conditions], cursor.block
+        is_alive = [self.is_alive(cursor)] if is_seen or is_own else []
+        cursor.require(cursor.all_of(*tests, *is_alive), refused)
         has_value = bool(result) and writer.declared[step.type].op != Op.TYPE_VOID
         if has_value:
             step.result = writer.new_id(step.type)
@@ -130,12 +148,21 @@ class Faults:
         cursor.put(step)
         cursor.emit(Op.BRANCH, after)
         cursor.go_on_in(refused)
+        self._guards.append(_Guard(tests, before.end, cursor.block, is_seen))
         if conditions:
             self.note(cursor, *first_failing(cursor, conditions)[1:])
         cursor.jump(after)
         if has_value:
             null = writer.null(step.type)
             cursor.value(Op.PHI, step.type, step.result, taken, null, refused, result=result)
+
+    def forget(self, true: Collection[int]) -> None:
+        """These conditions always hold, so their guards are left only to keep ghosts unseen."""
+        for conditions, branch, refusal, is_seen in self._guards:
+            if all(condition in true for condition in conditions):
+                del refusal.steps[:-1]
+                if not is_seen:
+                    branch.args[0] = self._writer.truth(True)
 
     def stop_flag(self, cursor: Cursor, turn: int = 0, *, volatile: bool) -> int:
         """Whether the host wants the launch to end. `turn` keeps the look inside its loop."""

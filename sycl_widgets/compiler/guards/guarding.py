@@ -16,10 +16,11 @@ from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.reducers import combine_reducers
 from sycl_widgets.compiler.guards.regions import Regions
-from sycl_widgets.compiler.guards.rounding import settle_rounding
+from sycl_widgets.compiler.guards.rounding import settle_rounding, unmask_fused_steps
 from sycl_widgets.compiler.guards.scalars import read_scalars
 from sycl_widgets.compiler.guards.subscripts import needed_checks
 from sycl_widgets.compiler.guards.watching import watch_for
+from sycl_widgets.compiler.guards.widths import leeway_of, set_lanes
 from sycl_widgets.compiler.packing import Pins
 from sycl_widgets.compiler.signature import Guarded, Image
 from sycl_widgets.compiler.sketch import Claims
@@ -42,7 +43,7 @@ def guard(
     writer = Writer(binary)
     inliner = Inliner(writer, keep_assumptions=not checked)
     functions = {entry.text(2): entry.operands[1] for entry in binary.declared(Op.ENTRY_POINT)}
-    legends, claims = [], []
+    legends, claims, leeways = [], [], []
     variables = {variable.operands[1] for variable in binary.declared(Op.VARIABLE)}
     if pruning.shared_state(binary, variables):  # which a second build would have to itself
         pins = pins._replace(doubts=None)
@@ -55,6 +56,7 @@ def guard(
         faults = Faults(draft, regions)
         if pins.are_set:
             fold_constants(draft)
+        leeways.append(leeway_of(draft))
         settle_rounding(draft)
         last, claimed = (_guard if checked else _leave_unguarded)(draft, regions, faults)
         claims.append(claimed)
@@ -62,13 +64,16 @@ def guard(
             places.stride(draft, last)
         if signature.reduces:
             combine_reducers(draft)
+        if target.cpu:
+            set_lanes(draft)
+            unmask_fused_steps(draft)
         draft.finish()
         legends.append(faults.legend())
     kernels = [functions[signature.entry] for signature in image.kernels]
     pruned = pruning.prune(writer.finish(), kernels)
     variables = {variable.operands[1] for variable in pruned.declared(Op.VARIABLE)}
     has_state = bool(pruning.shared_state(pruned, variables))
-    return Guarded(bytes(pruned), tuple(legends), tuple(claims), has_state)
+    return Guarded(bytes(pruned), tuple(legends), tuple(claims), tuple(leeways), has_state)
 
 
 def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims | None]:
@@ -83,6 +88,8 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     subscripts = needed_checks(draft, regions, origins)
     answers = requests.answers(draft, faults, accesses.room, subscripts, checked=True)
     guarded = accesses.rewrites() | answers
+    if draft.pins.are_apart and draft.target.reads_ahead:
+        accesses.mark_steady_loads()
     meetings = Meetings(draft, faults)
     are_together = meetings.are_reached_by_all(origins)
     loops = Loops(draft, faults, meetings.steps if are_together else {}, varying)
@@ -95,7 +102,7 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     if watch:
         watch.insert(last)
         return last if are_together else meetings.gather(last), None
-    claims = prove(draft, loops.counters, () if draft.pins.doubts is None else faults.conditions)
+    claims = prove(draft, faults, loops)
     return last if are_together else meetings.gather(last), claims
 
 
@@ -112,7 +119,7 @@ def _leave_unguarded(draft: Draft, _: Regions, faults: Faults) -> tuple[Step, Cl
     draft.rewrite(requests.answers(draft, faults, room, (), checked=False))
     _begin(draft, faults, None)
     last = faults.finish()
-    return last, prove(draft, loops.counters, ())
+    return last, prove(draft, faults, loops)
 
 
 def _begin(draft: Draft, faults: Faults, loops: Loops | None) -> None:
@@ -123,5 +130,6 @@ def _begin(draft: Draft, faults: Faults, loops: Loops | None) -> None:
     faults.begin(cursor)
     places.tell_limits(draft, cursor)
     if loops:
-        loops.look_at_start(cursor)
+        with places.once_in_a_band(draft, cursor):
+            loops.look_at_start(cursor)
     cursor.emit(Op.BRANCH, body)

@@ -28,12 +28,25 @@ def lengthen_indices(draft: Draft, known: Knowledge) -> None:
         if step.op in CONVERSIONS and writer.types[step.args[0]] == writer.long:
             if known.never_wraps(step.result):
                 longs[step.result] = step.args[0]
-        elif step.op in _EXACT and longs.keys() & step.args and known.never_wraps(step.result):
+        elif longs.keys() & step.args and (
+            step.op == Op.PHI or (step.op in _EXACT and known.never_wraps(step.result))
+        ):
             longs[step.result] = writer.new_id(writer.long)
             twinned.append(step)
 
+    def long(cursor: Cursor, value: int) -> int:
+        return longs.get(value) or cursor.as_long(value)
+
+    arriving: dict[Step, list[int]] = {}
+    for phi in (step for step in twinned if step.op == Op.PHI):
+        for value, label in phi.incoming():
+            cursor = Cursor(writer, draft.function, draft.function.blocks[label])
+            end = cursor.block.steps.pop()
+            arriving.setdefault(phi, []).extend((long(cursor, value), label))
+            cursor.put(end)
+
     def twin(cursor: Cursor, step: Step) -> None:
-        operands = [longs.get(operand) or cursor.as_long(operand) for operand in step.args]
+        operands = arriving.get(step) or [long(cursor, operand) for operand in step.args]
         cursor.put(step)
         cursor.value(step.op, writer.long, *operands, result=longs[step.result])
 
@@ -51,7 +64,7 @@ def lengthen_indices(draft: Draft, known: Knowledge) -> None:
 
     same: dict[int, int] = {}
     for step in steps.values():
-        if step.type == writer.long and (value := uncut(step)):
-            same[step.result] = same.get(value, value)
+        if step.type == writer.long and (whole := uncut(step)):
+            same[step.result] = same.get(whole, whole)
     draft.rewrite(dict.fromkeys(twinned, twin))
     draft.function.rename(same)

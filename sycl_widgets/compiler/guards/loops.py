@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection
 from functools import partial, reduce
 
@@ -16,7 +17,7 @@ from sycl_widgets.spirv.codes import BuiltIn, Op
 # The turns that a loop may take without a look at the flag, by the levels of loops inside it.
 # Their product is what a work-item can still do after the flag is set.
 _UNWATCHED_TURNS = (1024, 16, 4, 1)
-# Of a counted loop that stands alone, and of any counted innermost one on a GPU.
+# Of a counted loop that stands alone, of a nest of them, and of any counted innermost one on a GPU.
 _UNWATCHED_TURNS_ALONE = 1 << 14
 _NEIGHBOUR_BITS, _GOLDEN_RATIO, _SHARE_THAT_LOOKS = 5, 0x9E3779B1, 2**32 // 32
 
@@ -42,6 +43,9 @@ class Loops:
             (label for label in self._meetings.values() if label in graph.rank), graph.sources
         )
         self.counters: dict[int, Counted] = {}  # by the value of the test that ends each
+        self._counts: dict[Loop, Counted] = {}
+        self._own_looks: list[int] = []  # whether it is time to look, in loops with no meeting
+        self._looks_before_meetings: list[Step] = []  # as their branches
         self._can_stop = draft.target.cpu or not self._meetings
         self._definitions = {
             step.result: (step, label)
@@ -74,7 +78,7 @@ class Loops:
             count = counted(self._draft, loop, end, self._definitions) if way_out else None
             test = end.args[0] if way_out else 0
             if count:
-                self.counters[test] = count
+                self.counters[test] = self._counts[loop] = count
             if only_endless and not is_endless:
                 continue
             watch = partial(self._watch, loop, self._new_variable(loop), test, count)
@@ -95,10 +99,18 @@ class Loops:
         )
 
         def look(cursor: Cursor, step: Step) -> None:
+            before = cursor.block
             self._end_if_stopped(cursor)
+            self._looks_before_meetings.append(before.end)
             cursor.put(step)
 
         return dict.fromkeys(self._meetings, look) if has_own_loop and self._can_stop else {}
+
+    def forget(self, false: Collection[int]) -> None:
+        """These conditions never hold. If no loop ever looks, none is left because of the flag."""
+        if all(condition in false for condition in self._own_looks):
+            for branch in self._looks_before_meetings:
+                branch.args[0] = self._draft.writer.truth(True)
 
     def _end_if_stopped(self, cursor: Cursor) -> None:
         is_stopped = self._faults.stop_flag(cursor, volatile=False)
@@ -150,7 +162,8 @@ class Loops:
         uses_exit = is_exit and faults.has_ghosts and not self._is_shared(loop)
         turn = cursor.plus(cursor.load(counter), 1)
         cursor.store(counter, turn)
-        is_stopped = self._look(cursor, loop, turn, count, ends=not uses_exit)
+        may_be_long = self._may_be_long(cursor, loop, count)
+        is_stopped = self._look(cursor, loop, turn, may_be_long, ends=not uses_exit)
         leaves = [is_stopped] if uses_exit else []
         is_uneven = (
             not is_exit
@@ -163,22 +176,34 @@ class Loops:
         )
         if faults.has_ghosts and is_uneven and not self._is_shared(loop):
             if uses_exit:
-                leaves.append(cursor.test(Op.LOGICAL_NOT, faults.is_alive(cursor)))
+                # Where it stays, the driver still sees that neighbours count in step.
+                is_ghost = cursor.test(Op.LOGICAL_NOT, faults.is_alive(cursor))
+                leaves.append(cursor.all_of(is_ghost, may_be_long))
             elif loop.header not in self._before_meeting:
                 cursor.require(faults.is_alive(cursor), faults.end)
         return leaves
 
-    def _look(
-        self, cursor: Cursor, loop: Loop, turn: int, count: Counted | None, *, ends: bool
-    ) -> int:
+    def _may_be_long(self, cursor: Cursor, loop: Loop, count: Counted | None) -> int:
+        if count is None:
+            return cursor.writer.truth(True)
+        if loop.inner and self._most_turns(loop) <= _UNWATCHED_TURNS_ALONE:
+            return cursor.writer.truth(False)
+        is_nested = sum(loop.header in other.blocks for other in self._graph.loops) > 1
+        is_alone = not loop.inner and not (self._draft.target.cpu and is_nested)
+        return count.may_exceed(cursor, _UNWATCHED_TURNS_ALONE if is_alone else _period(loop))
+
+    def _most_turns(self, loop: Loop) -> float:
+        """With those of the loops inside it."""
+        own = self._counts[loop].turns(self._draft.writer) if loop in self._counts else math.inf
+        return own * max(1, sum(map(self._most_turns, loop.inner)))
+
+    def _look(self, cursor: Cursor, loop: Loop, turn: int, may_be_long: int, *, ends: bool) -> int:
         """Every so many turns. Returns whether the flag was seen, unless that `ends` the item."""
         faults, is_cpu = self._faults, self._draft.target.cpu
-        period = _UNWATCHED_TURNS[min(loop.height, len(_UNWATCHED_TURNS) - 1)]
-        is_time = cursor.is_zero(cursor.compute(Op.BITWISE_AND, turn, cursor.u32(period - 1)))
-        if count:
-            is_nested = sum(loop.header in other.blocks for other in self._graph.loops) > 1
-            most = period if loop.inner or (is_cpu and is_nested) else _UNWATCHED_TURNS_ALONE
-            is_time = cursor.all_of(count.may_exceed(cursor, most), is_time)
+        in_period = cursor.compute(Op.BITWISE_AND, turn, cursor.u32(_period(loop) - 1))
+        is_time = cursor.all_of(may_be_long, cursor.is_zero(in_period))
+        if not self._is_shared(loop):
+            self._own_looks.append(is_time)
         never, before = cursor.writer.truth(False), cursor.block.label
         with cursor.rarely(is_time):
             is_stopped = never
@@ -207,6 +232,10 @@ class Loops:
                 seen.add(step)
                 unread += step.ids()
         return False
+
+
+def _period(loop: Loop) -> int:
+    return _UNWATCHED_TURNS[min(loop.height, len(_UNWATCHED_TURNS) - 1)]
 
 
 def _note_reasons(variable: int, reasons: _Reasons, cursor: Cursor, end: Step) -> None:

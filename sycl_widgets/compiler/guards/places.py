@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
+
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.packing import FIRST_ROW_AT, RANGE_AT, ROWS_AT
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
@@ -9,7 +11,7 @@ from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import BuiltIn, Capability, Op
 
 _INT_LIMIT = 1 << 31
-_DO_NOT_UNROLL = 2
+_UNROLL, _DO_NOT_UNROLL = 1, 2
 
 
 def is_strided(draft: Draft) -> bool:
@@ -46,35 +48,61 @@ def tell_limits(draft: Draft, cursor: Cursor) -> None:
             assume_below(cursor.built_in(BuiltIn.GROUP_ID, axis), cursor.u64(size // group))
 
 
+def once_in_a_band(draft: Draft, cursor: Cursor) -> AbstractContextManager[object]:
+    """What is written inside runs for only the first of the rows that a GPU's thread takes."""
+    if not (is_strided(draft) and draft.pins.width):
+        return nullcontext()
+    row = cursor.built_in(BuiltIn.GLOBAL_ID, (draft.signature.dimensions or 1) - 1)
+    in_band = cursor.compute(Op.U_MOD, row, cursor.u64(draft.pins.width))
+    return cursor.rarely(cursor.is_zero(in_band))
+
+
 def stride(draft: Draft, last: Step) -> None:
-    """Have each of the GPU's threads run a work-item for every so many rows, or for none."""
+    """Have each of the GPU's threads run a band of rows for every so many bands, or for none."""
     writer, once, function = draft.writer, draft.once, draft.function
-    rank = draft.signature.dimensions or 1
-    own, row = writer.built_in(BuiltIn.GLOBAL_ID), once.variable(writer.long)
+    rank, width = draft.signature.dimensions or 1, draft.pins.width or 1
+    own, rows = writer.built_in(BuiltIn.GLOBAL_ID), draft.word(ROWS_AT)
+    band, in_band = once.variable(writer.long), once.variable(writer.long)
     (body,) = function.first.targets
-    done = draft.new_cursor()
-    done.emit(Op.RETURN)
+    done, new_band, new_row = (draft.new_cursor() for _ in range(3))
+    band_label, row_label, done_label = (each.block.label for each in (new_band, new_row, done))
+
+    def row(cursor: Cursor) -> int:
+        first = cursor.times(cursor.load(band), width)
+        return cursor.compute(Op.I_ADD, first, cursor.load(in_band))
 
     def in_row(cursor: Cursor, load: Step) -> None:
-        whole, index = cursor.load(own), cursor.load(row)
+        whole, index = cursor.load(own), row(cursor)
         cursor.value(Op.COMPOSITE_INSERT, load.type, index, whole, rank - 1, result=load.result)
 
-    def next_row(cursor: Cursor, index: int) -> None:
-        cursor.store(row, index)
-        goes_on = cursor.test(Op.U_LESS_THAN, index, draft.word(ROWS_AT))
-        cursor.emit(Op.BRANCH_CONDITIONAL, goes_on, body, done.block.label)
+    def go_to_band(cursor: Cursor, index: int) -> None:
+        cursor.store(band, index)
+        goes_on = cursor.test(Op.U_LESS_THAN, cursor.times(index, width), rows)
+        cursor.emit(Op.BRANCH_CONDITIONAL, goes_on, band_label, done_label)
 
     def begin(cursor: Cursor, _: Step) -> None:
         for axis in range(rank - 1):
             index, size = cursor.built_in(BuiltIn.GLOBAL_ID, axis), RANGE_AT + rank - 1 - axis
-            cursor.require(cursor.test(Op.U_LESS_THAN, index, draft.word(size)), done.block.label)
-        next_row(cursor, cursor.built_in(BuiltIn.GLOBAL_ID, rank - 1))
+            cursor.require(cursor.test(Op.U_LESS_THAN, index, draft.word(size)), done_label)
+        go_to_band(cursor, cursor.built_in(BuiltIn.GLOBAL_ID, rank - 1))
 
     def end(cursor: Cursor, _: Step) -> None:
-        rows = cursor.built_in(BuiltIn.GLOBAL_SIZE, rank - 1)
-        next_row(cursor, cursor.compute(Op.I_ADD, cursor.load(row), rows))
+        if width > 1:
+            cursor.store(in_band, taken := cursor.plus(cursor.load(in_band), 1))
+            is_left = cursor.test(Op.U_LESS_THAN, taken, cursor.u64(width))
+            cursor.emit(Op.BRANCH_CONDITIONAL, is_left, row_label, after := writer.new_id())
+            function.hints[cursor.block.end] = [_UNROLL]
+            cursor.go_on_in(after)
+        bands = cursor.built_in(BuiltIn.GLOBAL_SIZE, rank - 1)
+        go_to_band(cursor, cursor.compute(Op.I_ADD, cursor.load(band), bands))
         function.hints[cursor.block.end] = [_DO_NOT_UNROLL]
 
+    done.emit(Op.RETURN)
+    new_band.store(in_band, once.u64(0))
+    new_band.emit(Op.BRANCH, row_label)
+    if (writer.number(rows) or 1) % width:  # then the last band is short
+        new_row.require(new_row.test(Op.U_LESS_THAN, row(new_row), rows), done_label)
+    new_row.emit(Op.BRANCH, body)
     rewrites: dict[Step, Rewrite] = {function.first.end: begin, last: end}
     rewrites |= {s: in_row for s in function.steps() if s.op == Op.LOAD and s.args[0] == own}
     draft.rewrite(rewrites)

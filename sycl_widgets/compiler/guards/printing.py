@@ -50,7 +50,7 @@ def record_printf(draft: Draft, faults: Faults, room: Room, cursor: Cursor, call
                 passed.append(bits)
     recorder = _write_recorder(draft, call.type, [writer.types[each] for each in passed], fields)
     recording = Step(Op.FUNCTION_CALL, call.type, call.result, [recorder, *passed])
-    faults.guard(cursor, recording, [], faults.is_alive)
+    faults.guard(cursor, recording, [], is_seen=True, is_own=False)
 
 
 def _numbers(draft: Draft, cursor: Cursor, letter: str, value: int) -> Iterator[tuple[str, int]]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-
 from sycl_widgets.compiler.guards.claiming import Knowledge
-from sycl_widgets.compiler.guards.counting import Counted
 from sycl_widgets.compiler.guards.draft import Draft
+from sycl_widgets.compiler.guards.faults import Faults
 from sycl_widgets.compiler.guards.long_indices import lengthen_indices
+from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.sketching import Sketcher
 from sycl_widgets.compiler.sketch import Claims
 from sycl_widgets.spirv.codes import Decoration, Op
@@ -16,10 +15,11 @@ _WRAP_FLAGS_VERSION = 0x10400
 _MAY_WRAP = (Op.I_ADD, Op.I_SUB, Op.I_MUL, Op.SHIFT_LEFT)
 
 
-def prove(draft: Draft, counters: Mapping[int, Counted], guards: Collection[int]) -> Claims | None:
-    """`guards` are the conditions that it may claim. Returns what each launch must prove."""
+def prove(draft: Draft, faults: Faults, loops: Loops) -> Claims | None:
+    """Returns what is left for each launch to prove."""
     writer = draft.writer
-    known = Knowledge(Sketcher(draft, counters), guards, draft.pins.doubts or ())
+    guards = () if draft.pins.doubts is None else faults.conditions
+    known = Knowledge(Sketcher(draft, loops.counters), guards, draft.pins.doubts or ())
     decided = {}
     for step in draft.function.steps():
         if step.type == writer.bool:
@@ -42,6 +42,8 @@ def prove(draft: Draft, counters: Mapping[int, Counted], guards: Collection[int]
     for step in draft.function.steps():
         if step.op != Op.ASSUME_TRUE:  # the driver may need to be told what is known here
             step.rename(decided)
+    faults.forget({value for value, truth in decided.items() if truth == writer.truth(True)})
+    loops.forget({value for value, truth in decided.items() if truth == writer.truth(False)})
     _drop_refusals(draft)
     return claims
 

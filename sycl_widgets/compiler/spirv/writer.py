@@ -50,6 +50,7 @@ class Writer:
         self._decorations: list[Instruction] = []
         self._modes: dict[tuple[int, ...], int] = {}  # by kernel and kind
         self._added: list[Instruction] = []
+        self._imported: dict[str, Function] = {}
         # A binary may hold each plain type only once.
         self._known: dict[tuple[int, ...], int] = {}
         for instruction in binary.head:
@@ -173,6 +174,15 @@ class Writer:
         self.functions.append(function)
         return function
 
+    def imported_function(self, name: str, result_type: int, types: Sequence[int]) -> int:
+        if name not in self._imported:
+            function = self._imported[name] = self.new_function(result_type, types)
+            self.functions.remove(function)
+            self.require(Capability.LINKAGE)
+            link = text_operands(name)
+            self.decorate(function.header.result, Decoration.LINKAGE, *link, _IMPORTED)
+        return self._imported[name].header.result
+
     def variables_behind(self, ids: Iterable[int]) -> list[int]:
         """The variables of the head that are among these, or that their values point to."""
         seen: dict[int, None] = {}
@@ -191,6 +201,7 @@ class Writer:
             self.require(Capability.LOOP_CONTROLS)
         imported = (f for name, f in self.binary.functions.items() if self.imported_name(name))
         code = [i for function in imported for i in function]
+        code += (i for function in self._imported.values() for i in function.instructions())
         for function in self.functions:
             function.join_edges(self.new_id)
             function.tidy()

@@ -93,8 +93,12 @@ class Value:
         opcode = "getelementptr inbounds" if inside else "getelementptr"
         return self.code.operation(typed, opcode, operands).cast("bitcast", self.type)
 
-    def load(self, item: Type, alignment: int = 0, *, volatile: bool = False) -> Value:
+    def load(
+        self, item: Type, alignment: int = 0, *, volatile: bool = False, steady: bool = False
+    ) -> Value:
+        """`steady` is for memory that nothing changes while the kernel runs."""
         where = f"{self.pointing_to(item)}, align {alignment or item.alignment}"
+        where += ", !invariant.load !{}" * steady
         return self.code.emit(item, f"load {'volatile ' * volatile}{item}, {where}")
 
     def store(self, value: Value, alignment: int = 0, *, volatile: bool = False) -> None:

@@ -8,6 +8,7 @@ from sycl_widgets.backends.cuda.nvvm.code import Value
 from sycl_widgets.backends.cuda.nvvm.conversions import rounded
 from sycl_widgets.backends.cuda.nvvm.step import Handler, Step
 from sycl_widgets.backends.cuda.nvvm.types import BOOL, HALF, I32, I64, VOID, Type
+from sycl_widgets.spirv.codes import Decoration
 
 _VOLATILE, _ALIGNED = 1, 2
 
@@ -39,7 +40,8 @@ def _variable(step: Step) -> Value:
 
 def _load(step: Step) -> Value:
     alignment, volatile = _access(step, 1)
-    return step.value(0).load(step.type, alignment, volatile=volatile)
+    is_steady = step.has(Decoration.CONSTANT)
+    return step.value(0).load(step.type, alignment, volatile=volatile, steady=is_steady)
 
 
 def _store(step: Step) -> None:
