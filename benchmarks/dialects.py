@@ -9,9 +9,12 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 _TYPES = {"float32": "float", "int32": "int", "uint8": "unsigned char"}
+
+random = np.random.default_rng(0)
 
 
 class Problem(NamedTuple):
@@ -23,6 +26,14 @@ class Problem(NamedTuple):
     range: tuple[int, ...]  # in SYCL's order
     group: tuple[int, ...] | None = None
     indices_from_data: bool = False
+
+
+def floats(*shape: int) -> NDArray[Any]:
+    return random.random(shape, np.float32)
+
+
+def zeros(*shape: int, dtype: str = "f4") -> NDArray[Any]:
+    return np.zeros(shape, dtype)
 
 
 def _kernel(problem: Problem, head: str, space: str, names: dict[str, str], pinned: bool) -> str:

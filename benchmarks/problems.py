@@ -1,33 +1,20 @@
-"""Kernels as people write them: raw pointers, int indices, and their sizes as arguments."""
+"""Kernels as people write them: raw pointers, int indices, and their sizes as arguments.
+
+The product has been tuned on these. Those in fresh_problems.py were written afterwards.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from benchmarks.dialects import Problem
-
-_random = np.random.default_rng(0)
+from benchmarks.dialects import Problem, floats, random, zeros
 
 
-def _floats(*shape: int) -> NDArray[Any]:
-    return _random.random(shape, np.float32)
-
-
-def _zeros(*shape: int, dtype: str = "f4") -> NDArray[Any]:
-    return np.zeros(shape, dtype)
-
-
-def problems(scale: int) -> Iterator[Problem]:
-    """`scale` multiplies each side of a square problem, and so its square any other's length."""
-    yield from _tuned_on(scale, scale * scale)
-    yield from _written_afterwards(scale, scale * scale)
-
-
-def _tuned_on(side: int, length: int) -> Iterator[Problem]:
+def tuned_on(side: int) -> Iterator[Problem]:
+    """`side` multiplies each side of a square problem, and so its square any other's length."""
+    length = side * side
     h, w = 1000 * side, 1200 * side
     yield Problem(
         "5 x 5 convolution",
@@ -38,8 +25,8 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
                 sum += image[(Y + r + u) * w + X + r + v] * weights[(u + r) * (2 * r + 1) + v + r];
         out[Y * (w - 2 * r) + X] = sum;""",
         {"w": w, "r": 2},
-        {"image": _floats(h, w), "weights": _floats(5, 5)},
-        _zeros(h - 4, w - 4),
+        {"image": floats(h, w), "weights": floats(5, 5)},
+        zeros(h - 4, w - 4),
         (h - 4, w - 4),
     )
     n = 512 * side
@@ -58,8 +45,8 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
         }
         out[Y * n + X] = sum;""",
         {"n": n},
-        {"a": _floats(n, n), "b": _floats(n, n)},
-        _zeros(n, n),
+        {"a": floats(n, n), "b": floats(n, n)},
+        zeros(n, n),
         (n, n),
         (16, 16),
     )
@@ -77,8 +64,8 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
         }
         if (LX == 0) out[GROUP] = part[0];""",
         {"n": n, "size": 256},
-        {"x": _floats(n)},
-        _zeros(groups),
+        {"x": floats(n)},
+        zeros(groups),
         (groups * 256,),
         (256,),
     )
@@ -99,14 +86,14 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
         out[X] = nearest;""",
         {"k": 12, "d": 4},
         # Whole numbers, so that no tie depends on how a contender rounds.
-        {"points": np.floor(_floats(n, 4) * 100), "centres": np.floor(_floats(12, 4) * 100)},
-        _zeros(n, dtype="i4"),
+        {"points": np.floor(floats(n, 4) * 100), "centres": np.floor(floats(12, 4) * 100)},
+        zeros(n, dtype="i4"),
         (n,),
     )
     n = 200_000 * length
-    starts = np.r_[0, np.cumsum(_random.integers(4, 20, n))].astype("i4")
+    starts = np.r_[0, np.cumsum(random.integers(4, 20, n))].astype("i4")
     rows = np.repeat(np.arange(n), np.diff(starts))
-    columns = ((rows + _random.integers(-2000, 2000, rows.size)) % n).astype("i4")
+    columns = ((rows + random.integers(-2000, 2000, rows.size)) % n).astype("i4")
     yield Problem(
         "sparse product",
         """
@@ -114,8 +101,8 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
         for (int j = starts[X]; j < starts[X + 1]; ++j) sum += values[j] * x[columns[j]];
         out[X] = sum;""",
         {},
-        {"starts": starts, "columns": columns, "values": _floats(rows.size), "x": _floats(n)},
-        _zeros(n),
+        {"starts": starts, "columns": columns, "values": floats(rows.size), "x": floats(n)},
+        zeros(n),
         (n,),
         indices_from_data=True,
     )
@@ -130,16 +117,12 @@ def _tuned_on(side: int, length: int) -> Iterator[Problem]:
         BARRIER;
         if (LX < bins) out[GROUP * bins + LX] = counts[LX];""",
         {"n": n, "stride": 256 * 64 * length, "bins": 200},
-        {"x": _floats(n) * np.float32(0.999)},
-        _zeros(64 * length, 200, dtype="i4"),
+        {"x": floats(n) * np.float32(0.999)},
+        zeros(64 * length, 200, dtype="i4"),
         (256 * 64 * length,),
         (256,),
         indices_from_data=True,
     )
-
-
-def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
-    """Nothing in the product has been tuned to these."""
     d, h, w = 60 * side, 150 * side, 170
     yield Problem(
         "3-D stencil",
@@ -148,8 +131,8 @@ def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
         out[at] = u[at] + 0.1f * (u[at - 1] + u[at + 1] + u[at - w] + u[at + w]
                                   + u[at - h * w] + u[at + h * w] - 6 * u[at]);""",
         {"h": h, "w": w},
-        {"u": _floats(d, h, w)},
-        _zeros(d, h, w),
+        {"u": floats(d, h, w)},
+        zeros(d, h, w),
         (d - 2, h - 2, w - 2),
     )
     h, w = 900 * side, 1300 * side
@@ -162,8 +145,8 @@ def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
                 sum += image[min(max(Y + u, 0), h - 1) * w + min(max(X + v, 0), w - 1)];
         out[Y * w + X] = sum / ((2 * r + 1) * (2 * r + 1));""",
         {"h": h, "w": w, "r": 1},
-        {"image": _random.integers(256, size=(h, w), dtype="u1")},
-        _zeros(h, w, dtype="u1"),
+        {"image": random.integers(256, size=(h, w), dtype="u1")},
+        zeros(h, w, dtype="u1"),
         (h, w),
     )
     n, channels, h, w = 16 * length, 8, 62, 70
@@ -178,8 +161,8 @@ def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
                            * weights[((Z * channels + c) * k + u) * k + v];
         out[(Z * (h - k + 1) + Y) * (w - k + 1) + X] = sum > 0 ? sum : 0;""",
         {"channels": channels, "h": h, "w": w, "k": 3},
-        {"maps": _floats(channels, h, w), "weights": _floats(n, channels, 3, 3) - np.float32(0.4)},
-        _zeros(n, h - 2, w - 2),
+        {"maps": floats(channels, h, w), "weights": floats(n, channels, 3, 3) - np.float32(0.4)},
+        zeros(n, h - 2, w - 2),
         (n, h - 2, w - 2),
     )
     h, w = 1024 * side, 1536 * side
@@ -191,8 +174,8 @@ def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
         BARRIER;
         out[(X - LX + LY) * h + Y - LY + LX] = tile[LX * 17 + LY];""",
         {"h": h, "w": w},
-        {"a": _floats(h, w)},
-        _zeros(w, h),
+        {"a": floats(h, w)},
+        zeros(w, h),
         (h, w),
         (16, 16),
     )
@@ -206,8 +189,8 @@ def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
         for (int j = 0; j < m; ++j) squares += (x[X * m + j] - mean) * (x[X * m + j] - mean);
         out[X] = squares / m;""",
         {"m": 6},
-        {"x": _floats(n, 6)},
-        _zeros(n),
+        {"x": floats(n, 6)},
+        zeros(n),
         (n,),
     )
     n = 2048 * 512 * length
@@ -225,8 +208,8 @@ def _written_afterwards(side: int, length: int) -> Iterator[Problem]:
         }
         out[X] = sums[LX];""",
         {"size": 128},
-        {"x": _random.integers(100, size=n, dtype="i4")},
-        _zeros(n, dtype="i4"),
+        {"x": random.integers(100, size=n, dtype="i4")},
+        zeros(n, dtype="i4"),
         (n,),
         (128,),
     )

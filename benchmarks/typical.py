@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import itertools
 import statistics
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,8 +13,9 @@ from numpy.typing import NDArray
 
 import sycl_widgets as sw
 from benchmarks.dialects import Problem, in_cuda, in_opencl, in_sycl
+from benchmarks.fresh_problems import written_afterwards
 from benchmarks.harness import Comparison, Samples, in_turns, repeated
-from benchmarks.problems import problems
+from benchmarks.problems import tuned_on
 from sycl_widgets.kernels.hot import settle
 
 LAUNCHES = 5
@@ -49,7 +51,7 @@ def _on_device(
     mean_target: float,
 ) -> list[Comparison]:
     rows = []
-    for problem in problems(scale):
+    for problem in itertools.chain(tuned_on(scale), written_afterwards(scale)):
         contenders = {
             "hot": [_ours(problem, checked=True, hot=True)],
             "first": [_ours(problem, checked=True, hot=False)],
@@ -78,9 +80,11 @@ def _on_device(
     for kind, target in enumerate((mean_target, 0.9, 0.9, 0.5)):
         ratios = [row.ratio for row in rows[kind::4]]
         mean, first = statistics.geometric_mean(ratios), rows[kind]
+        fresh = statistics.geometric_mean(ratios[len(ratios) // 2 :])
         print(
             f"- {device}{', not yet hot,' * (kind == 3)} against {first.peer_name}: geometric mean "
-            f"{mean:.2f}x, from {min(ratios):.2f}x to {max(ratios):.2f}x "
+            f"{mean:.2f}x ({fresh:.2f}x on the later half), "
+            f"from {min(ratios):.2f}x to {max(ratios):.2f}x "
             f"(target {target:g}x{' missed' * (mean < target)})"
         )
     print()
