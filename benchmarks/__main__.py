@@ -14,6 +14,7 @@ from benchmarks.harness import table
 
 NAMES = [
     "compiling",
+    "programs",
     "launching",
     "devices",
     "footprint",

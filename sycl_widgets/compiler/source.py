@@ -64,6 +64,10 @@ def make_source(
         return Source(text, "spirv", name, checked=checked)
     if lang.strip().lower() not in LANGUAGES:
         raise ValueError(f"lang is 'sycl' or 'opencl', not {lang!r}")
+    if re.fullmatch(r"[\w./~-]+\.(cpp|cc|cxx|cl|spv)", text):
+        raise CompileError(
+            f"a string is taken as the source itself. For a file, pass Path({text!r})."
+        )
     if "\0" in text:
         raise CompileError(f"{name} has NUL characters, as a UTF-16 file does. Save it as UTF-8.")
     text = (

@@ -77,4 +77,7 @@ class ProgramMagics(Magics):
 
 
 def _show(stream: str, text: str) -> None:
-    print(text, end="", file=getattr(sys, stream), flush=True)
+    """A notebook flushes by itself. A message for each line would run into the server's limit."""
+    chosen, other = (sys.stdout, sys.stderr) if stream == "stdout" else (sys.stderr, sys.stdout)
+    other.flush()
+    print(text, end="", file=chosen, flush=chosen.isatty())

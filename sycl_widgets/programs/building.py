@@ -14,6 +14,7 @@ from sycl_widgets.backends.libraries import library_dir, runtime_versions
 from sycl_widgets.compiler import cache
 from sycl_widgets.compiler.build import compiler_digest, in_worker
 from sycl_widgets.compiler.inputs import DEVICE_HEADERS, stamp
+from sycl_widgets.compiler.intel.program_halves import Integration
 from sycl_widgets.compiler.source import Source
 from sycl_widgets.programs import compiling, linking, options, own_compiler
 from sycl_widgets.programs.pieces import Compiled, Linked, Precompiled, StalePrelude
@@ -48,7 +49,7 @@ def build(request: Request, defaults: Mapping[str, str]) -> Built:
             [*range(len(request.sources))] if request.sources[1:] else [None]
         )
         files = [
-            _step((tools, source, n), force, functools.partial(_compile, source, n, tools))
+            _step((tools, source, n), force, functools.partial(_compile, source, n, tools, force))
             for source, n in zip(request.sources, numbers, strict=True)
         ]
         link_options = [*options.for_linker(given), *request.link_options]
@@ -81,15 +82,23 @@ def _workplace() -> Iterator[Workplace]:
         yield Workplace(Path(folder), Path.cwd(), dict(os.environ))
 
 
-def _compile(source: Source, number: int | None, tools: Toolchain, place: Workplace) -> Compiled:
+def _compile(
+    source: Source, number: int | None, tools: Toolchain, force: bool, place: Workplace
+) -> Compiled:
+    # Most edits leave the kernels' names and captures as they were, so the host need not wait.
+    last_time = ("kernels of", source.name, number)
+    guess: Integration | None = cache.cached(last_time, lambda: None)
+
     def attempt(renew: bool) -> Compiled:
         precompiled = _precompiled(source, tools, place, renew)
-        return in_worker(compiling.compile_file, source, number, precompiled, tools, place)
+        return in_worker(compiling.compile_file, source, number, precompiled, guess, tools, place)
 
     try:
-        return attempt(renew=False)
+        compiled = attempt(renew=force and not number)
     except StalePrelude:
-        return attempt(renew=True)
+        compiled = attempt(renew=True)
+    cache.cached(last_time, lambda: compiled.pieces, force=True)
+    return compiled
 
 
 def _precompiled(

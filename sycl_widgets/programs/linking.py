@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler.demangling import demangled
-from sycl_widgets.compiler.intel.registration import write_registration
+from sycl_widgets.compiler.intel.registration import registration
 from sycl_widgets.errors import CompileError
 from sycl_widgets.programs.pieces import Compiled, Linked
 from sycl_widgets.programs.tools import Tool, Workplace
@@ -38,8 +38,7 @@ def link(
         raise CompileError(
             f"a kernel calls {demangled(name)}, but no file defines it as SYCL_EXTERNAL."
         )
-    registration = write_registration(place.folder, images, defaults)
-    start = [linker, f"-Wa,-I{place.folder}", "-xc", str(registration), "-xnone"]
+    start = [linker, *registration(place.folder, images, defaults)]
     # An RPATH, unlike a RUNPATH, also serves the wheel's libOpenCL, which has neither.
     runtime = ["-Wl,--disable-new-dtags", *runtime_path(library_dir())]
     return link_with(start, files, [*options, f"{library_dir()}/libsycl.so", *runtime], place)

@@ -28,7 +28,7 @@ def compile_file(source: Source, compiler: Path, place: Workplace) -> Compiled:
     tool = Tool([*command, "-MMD", "-MF", rule, "-c", text, "-o", code], place)
     if not tool.finish() or not (code.exists() and rule.exists()):
         raise CompileError(messages.failure(source, tool.log))
-    return Compiled(code.read_bytes(), (), messages.said(source, tool.log), tool.headers_read(rule))
+    return Compiled(code.read_bytes(), messages.said(source, tool.log), tool.headers_read(rule))
 
 
 def link(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sycl_widgets.compiler.inputs import Inputs
 from sycl_widgets.compiler.intel.jit_images import JitImage
+from sycl_widgets.compiler.intel.program_halves import Integration
 from sycl_widgets.errors import CompileError
 
 
@@ -25,9 +26,11 @@ class Compiled(NamedTuple):
     """One file of a program."""
 
     host_code: bytes
-    images: tuple[JitImage, ...]  # none from the user's own compiler, which has them in `host_code`
     warnings: str
     inputs: Inputs
+    # The user's own compiler keeps these to itself.
+    images: tuple[JitImage, ...] = ()
+    pieces: Integration | None = None
 
 
 class Linked(NamedTuple):

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from sycl_widgets import processes
 from sycl_widgets.backends.memory_file import memory_file
+from sycl_widgets.compiler.intel.cpu_driver import CRASH_NOTICE
 from sycl_widgets.errors import shorten
 from sycl_widgets.programs.placement import Placement
 
@@ -107,7 +108,7 @@ def _collect(
     room = most_bytes
     for descriptor, data in _output(child, list(streams)):
         name = streams[descriptor]
-        if text := decoders[name].decode(data[:room], final=not data):
+        if text := CRASH_NOTICE.sub("", decoders[name].decode(data[:room], final=not data)):
             pieces[name].append(text)
             show(name, text)
         if (room := room - len(data)) < 0:

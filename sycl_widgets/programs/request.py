@@ -43,7 +43,9 @@ def make_request(words: Iterable[str], text: str | None = None, name: str = "sou
     """`words` are options and files, as a compiler takes them. `text` is one more source."""
     files, options, link_options, compiler, force = [], [], [], None, False
     for word in _joined(words):
-        if not word.startswith("-"):
+        if not word.startswith("-") and word.endswith((".o", ".a", ".so")):
+            link_options.append(str(Path(word).expanduser().absolute()))
+        elif not word.startswith("-"):
             files.append(word)
         elif word == "--force":
             force = True

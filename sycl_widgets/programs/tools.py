@@ -52,8 +52,9 @@ class Tool:
         return self._child.returncode == 0
 
     def abandon(self) -> None:
-        self._child.kill()
-        self._child.communicate()
+        if self._child.returncode is None:
+            self._child.kill()
+            self._child.communicate()
 
     def headers_read(self, rule: Path, ignored: Sequence[str] = ()) -> Inputs:
         """From the rule for make that -MMD wrote."""

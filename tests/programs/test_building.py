@@ -48,6 +48,17 @@ def test_each_feature_of_sycl(name):
     assert sw.run(SOURCES / "features.cpp", args=[name]).stdout.strip() == FEATURES[name]
 
 
+def test_an_assertion_in_a_kernel_is_not_blamed_on_the_driver():
+    with pytest.raises(sw.ProgramError, match=r"assertion `\*x == 1` failed at features") as caught:
+        sw.run(SOURCES / "features.cpp", args="assertion")
+    assert "bug report" not in caught.value.stderr
+
+
+def test_a_kernel_that_only_the_host_sees_says_so():
+    with pytest.raises(sw.ProgramError, match="This kernel was not compiled for the device"):
+        sw.run(SOURCES / "features.cpp", args="hidden")
+
+
 def test_onedpl_after_a_macro_for_sycl_and_with_a_damaged_prelude(monkeypatch, tmp_path, jobs):
     """All in one, as each new prelude takes seconds."""
     (tmp_path / "damaged").write_bytes(b"CPCH" + bytes(1000))
@@ -65,6 +76,23 @@ def test_several_files_share_device_functions_and_keep_their_constants(tmp_path,
     with pytest.raises(sw.CompileError, match=r"a kernel calls twice\(int\), but no file defines"):
         sw.run([main, other])
     assert jobs == ["compile_file", "link"]
+
+
+def test_an_edit_that_changes_a_kernels_captures_is_heeded():
+    """The host's half starts on the kernels of the build before."""
+    text = (
+        SYCL
+        + """int main() {
+      sycl::queue q;
+      int *x = sycl::malloc_shared<int>(1, q), a = 1, b = 20;
+      q.submit([&](sycl::handler &h) {
+        h.parallel_for(sycl::nd_range<1>{1, 1}, [=](sycl::nd_item<1>) { *x = SUM; });
+      }).wait();
+      printf("%d", *x + 0 * (a + b));
+    }"""
+    )
+    for sum, expected in {"a": "1", "b+1": "21", "b+a+a": "22"}.items():
+        assert sw.run(text, options=f"-DSUM={sum} -Wall -Werror").stdout == expected
 
 
 def test_a_macro_that_a_header_sets_for_sycl_is_heeded(tmp_path):
@@ -122,6 +150,7 @@ def test_a_library_is_linked_and_its_change_is_noticed(tmp_path, suffix):
         if suffix == ".a":
             subprocess.run(["ar", "rcs", library, "v.o"], cwd=tmp_path, check=True)
         assert sw.run(text, options=f"-L{tmp_path} -lvalue").stdout == str(value)
+    assert sw.run(text, options=[library]).stdout == "20"
 
 
 def test_the_standard_and_the_level_of_optimisation_can_be_chosen():
@@ -149,6 +178,7 @@ def test_an_error_is_shown_once_with_its_line_and_so_is_a_warning():
     ("text", "said"),
     [
         ("int main() {\n#ifndef __SYCL_DEVICE_ONLY__\nwrong;\n#endif\n}", "source:3:1: error: use"),
+        ("src/main.cpp", r"For a file, pass Path\('src/main.cpp'\)"),
         ("int main() {\n", "source:1:12: error: '{' is not closed"),
         ("int helper() { return 1; }", r"has no main\(\).*%%sycl_kernel.*%%sycl_header"),
         ("int f(int);\nint main() { return f(1); }", r"f\(int\) is declared, but no file"),

@@ -1,6 +1,8 @@
 // How a program hands its device code to the runtime: sycl/source/detail/compiler.hpp in intel/llvm.
 // compiler/intel/registration.py fills these in.
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { NUMBER = 1, BYTES = 2 };
 
@@ -45,4 +47,16 @@ struct images {
 
 void __sycl_register_lib(struct images *);
 void __sycl_unregister_lib(struct images *);
-int setenv(const char *name, const char *value, int overwrite);
+
+// The runtime crashes on a kernel that the host's half has and the device's lacks, which has no
+// name. The linker sends the program's look-ups through here.
+#define PASTED(a, b) a##b
+#define WRAPPED(prefix, name) PASTED(prefix, name)
+void *WRAPPED(__real_, LOOK_UP)(const char *const *name);
+void *WRAPPED(__wrap_, LOOK_UP)(const char *const *name) {
+  if (**name) return WRAPPED(__real_, LOOK_UP)(name);
+  fputs("This kernel was not compiled for the device. Look for a lambda that an #if hides from the "
+        "host or from the device, or name the kernel, as in parallel_for<class name>.\n", stderr);
+  fflush(0);
+  _Exit(1);
+}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,8 @@ _FAULTY_PASSES = (
     "auto-vec-dir-insert",
 )
 _OPTION = f"-opt-disable={','.join(_FAULTY_PASSES)} -opt-bisect-verbose=false"
+# What it prints at any crash of a process that has loaded it, whoever is to blame.
+CRASH_NOTICE = re.compile(r"PLEASE submit a bug report to \S+intel\.com.*\n?")
 
 
 def sound_settings(devices: Iterable[Device]) -> dict[str, str]:

@@ -7,6 +7,7 @@ those, a stock Clang compiles the same text for the host. Runs in the worker.
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -33,6 +34,8 @@ _SYCL_ON_HOST = f"""#pragma push_macro("NDEBUG")
 {_SYCL}#pragma pop_macro("NDEBUG")
 #include <cassert>
 """
+# The kernels' lines and columns, without which most edits leave the header as it was.
+_FOR_TRACING = re.compile(r"#ifndef NDEBUG\n.*\n#else\n(.*\n)#endif\n")
 # A precompiled header is refused once a system header in it has changed.
 _VALIDATE = ["-Xclang", "-fmodules-validate-system-headers"]
 
@@ -53,7 +56,8 @@ def host_options(options: Sequence[str]) -> list[str]:
         *([] if ANY_RANGE in options else ["-D__SYCL_ID_QUERIES_FIT_IN_INT__=1"]),
         *(f"-isystem{include}/sycl/stl_wrappers", f"-isystem{include}", *_VALIDATE),
         *(option for option in options if "sycl" not in option or not option.startswith("-f")),
-        "-Wno-unknown-attributes",
+        # It would find both in SYCL's own headers. The device's half warns of the user's.
+        *("-Wno-unknown-attributes", "-Wno-deprecated-declarations"),
     ]
 
 
@@ -130,7 +134,7 @@ def _listening(folder: Path, heard: Callable[[Integration], None]) -> Iterator[d
 
         def listen() -> None:
             text = _read_piece(pipe, ended)  # a file without kernels has none
-            heard(Integration(text, footer.read_text("utf-8", "replace")))
+            heard(Integration(_FOR_TRACING.sub(r"\1", text), footer.read_text("utf-8", "replace")))
 
         listener = threading.Thread(target=listen)
         listener.start()

@@ -9,13 +9,18 @@ from pathlib import Path
 from sycl_widgets.compiler.inputs import DEVICE_HEADERS
 from sycl_widgets.compiler.intel.jit_images import JitImage
 
+_LOOK_UP = (
+    "_ZN4sycl3_V16detail19getDeviceKernelInfoERKNS1_27compile_tim"
+    "e_kernel_info_v123CompileTimeKernelInfoTyE"
+)
 
-def write_registration(
+
+def registration(
     folder: Path, images: Sequence[JitImage], defaults: Mapping[str, str]
-) -> Path:
-    """`defaults` are variables that the program sets where they are unset.
+) -> list[str]:
+    """Write it into that folder, and return what g++ is to be told of it as it links.
 
-    The assembler must be told to look in `folder`, where the code lies.
+    `defaults` are variables that the program sets where they are unset.
     """
     lines = [(DEVICE_HEADERS / "sw/intel/images.h").read_text()]
     for number, image in enumerate(images):
@@ -39,7 +44,8 @@ def write_registration(
     tables = [table for number, image in enumerate(images) for table in _tables(number, image)]
     path = folder / "registration.c"
     path.write_text("\n".join([lines[0], *tables, *lines[1:], ""]))
-    return path
+    wrapping = [f"-DLOOK_UP={_LOOK_UP}", f"-Wl,--wrap={_LOOK_UP}"]
+    return [*wrapping, "-Xassembler", f"-I{folder}", "-xc", str(path), "-xnone"]
 
 
 def _tables(number: int, image: JitImage) -> list[str]:

@@ -1,4 +1,5 @@
 // One function for each feature of SYCL 2020. Its argument says which to run.
+#include <cassert>
 #include <cmath>
 #include <iostream>
 #include <map>
@@ -180,11 +181,23 @@ void first_tests() {
 }
 
 
+void assertion() {
+  int *x = shared<int>(1);
+  q.single_task([=] { assert(*x == 1); }).wait();
+}
+
+void hidden() {
+#ifndef __SYCL_DEVICE_ONLY__
+  q.single_task([] {}).wait();
+#endif
+}
+
 int main(int, char **argv) {
 #define ENTRY(name) {#name, name}
   const std::map<std::string, void (*)()> all{
       ENTRY(lambdas),   ENTRY(functors),  ENTRY(buffers),     ENTRY(events),
       ENTRY(reductions), ENTRY(streams),  ENTRY(constants),   ENTRY(bundles),
-      ENTRY(hierarchy), ENTRY(numbers),   ENTRY(first_tests), ENTRY(device_globals)};
+      ENTRY(hierarchy), ENTRY(numbers),   ENTRY(first_tests), ENTRY(device_globals),
+      ENTRY(assertion), ENTRY(hidden)};
   all.at(argv[1])();
 }
