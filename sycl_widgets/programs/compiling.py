@@ -28,7 +28,7 @@ def precompile(
 ) -> Precompiled | None:
     """None if the prelude has errors. Those are better shown where the user wrote them."""
     made = Precompiled(place.folder / "device.pch", place.folder / "host.pch")
-    command = [*toolchain.clang, *program_halves.host_options(options.for_host(given))]
+    command = [*toolchain.clang, *program_halves.host_options(given)]
     command += ["-fpch-instantiate-templates", "-xc++-header", "-", f"-o{made.host}"]
     host = Tool(command, place, program_halves.host_prelude(prelude))
     program_halves.precompile_device(prelude, options.for_device(given), made.device)

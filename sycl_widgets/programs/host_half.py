@@ -27,7 +27,7 @@ class HostHalf:
         """Afresh, unless it is already running with just these."""
         if pieces != self.pieces:
             self.abandon()
-            self._source.write_text(f"{pieces.header}\n{self._text}\n{pieces.footer}", "utf-8")
+            self._source.write_text(pieces.around(self._text), "utf-8")
             self._compiler, self.pieces = Tool(self._command, self._place), pieces
 
     def abandon(self) -> None:

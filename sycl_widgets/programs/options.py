@@ -57,4 +57,4 @@ def for_linker(options: Iterable[str]) -> list[str]:
 
 def for_prelude(options: Iterable[str]) -> list[str]:
     """Without those that a precompiled header is the same under."""
-    return [option for option in options if not _ABOUT_THE_USERS_TEXT.fullmatch(option)]
+    return [option for option in for_host(options) if not _ABOUT_THE_USERS_TEXT.fullmatch(option)]

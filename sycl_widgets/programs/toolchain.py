@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sycl_widgets.compiler.inputs import Stamp, stamp
 from sycl_widgets.errors import CompileError
 
-OLDEST_CLANG = 16
+OLDEST_CLANG = 14
 
 _CLANGS = ["clang++", *(f"clang++-{version}" for version in range(30, OLDEST_CLANG - 1, -1))]
 

@@ -78,7 +78,7 @@ def test_several_files_share_device_functions_and_keep_their_constants(tmp_path,
     assert jobs == ["compile_file", "link"]
 
 
-def test_an_edit_that_changes_a_kernels_captures_is_heeded():
+def test_an_edit_that_changes_a_kernels_captures_is_heeded(jobs):
     """The host's half starts on the kernels of the build before."""
     text = (
         SYCL
@@ -91,8 +91,10 @@ def test_an_edit_that_changes_a_kernels_captures_is_heeded():
       printf("%d", *x + 0 * (a + b));
     }"""
     )
-    for sum, expected in {"a": "1", "b+1": "21", "b+a+a": "22"}.items():
+    for sum, expected in {"b": "20", "b+1": "21", "b+a+a": "22"}.items():
+        jobs.clear()
         assert sw.run(text, options=f"-DSUM={sum} -Wall -Werror").stdout == expected
+    assert jobs == ["compile_file", "link"]
 
 
 def test_a_macro_that_a_header_sets_for_sycl_is_heeded(tmp_path):
@@ -256,7 +258,7 @@ def script(path, line):
 
 def test_a_clang_on_the_path_serves_unless_it_is_too_old(without_the_extra, tmp_path):
     script(tmp_path / "clang++", "echo 11.0.1")
-    with pytest.raises(sw.CompileError, match=r"pip install 'sycl_widgets\[programs\]'.*Clang 16"):
+    with pytest.raises(sw.CompileError, match=r"pip install 'sycl_widgets\[programs\]'.*Clang 14"):
         sw.run(printing(5))
     script(tmp_path / "clang++-22", f'exec {shlex.join(without_the_extra)} "$@"')
     assert sw.run(printing(5)).stdout == "5"

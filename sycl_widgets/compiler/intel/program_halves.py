@@ -46,6 +46,11 @@ class Integration(NamedTuple):
     header: str
     footer: str
 
+    def around(self, text: str) -> str:
+        """The user's warnings are not for generated code."""
+        quiet = '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"\n'
+        return f"{quiet}{self.header}\n#pragma clang diagnostic pop\n{text}\n{quiet}{self.footer}"
+
 
 def host_options(options: Sequence[str]) -> list[str]:
     """What Intel's own host compiler would be told, or would define by itself."""
