@@ -54,6 +54,7 @@ def try_main_job():
             run(f"%sycl_select {selector}")
             result = run(LAUNCH)["text/plain"]
             assert result == "[1.0, 3.0, 5.0, 7.0, 9.0]", result
+        run("import pathlib; pathlib.Path(sw.get_include(), 'sw/view.hpp').read_text();")
         assert "/units=" in run("sw.active_device().id")["text/plain"]
 
 

@@ -32,12 +32,15 @@ class Outcome(NamedTuple):
 def attached(executable: bytes, argv: Sequence[str], placement: Placement) -> Outcome:
     """Run it with this process's own input, output and terminal."""
     child = _spawn(executable, argv, placement)
-    # The terminal interrupts both of us, and what to do about that is up to the program.
-    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
+    # What to do about either is up to the program. The terminal interrupts it by itself.
+    ours: dict[int, Any] = {
+        signal.SIGINT: signal.SIG_IGN,
+        signal.SIGTERM: lambda n, _: os.kill(child, n),
+    }
+    with ExitStack() as undo:
+        for number, handler in ours.items():
+            undo.callback(signal.signal, number, signal.signal(number, handler))
         return Outcome(_wait(child))
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 def captured(

@@ -206,6 +206,14 @@ def test_run_from_a_shell_passes_on_arguments_input_and_status():
     assert done.stderr.startswith("ProgramError: the program was ended by SIGSEGV")
 
 
+def test_ending_the_command_ends_the_program():
+    words = [sys.executable, "-m", "sycl_widgets", "run", BEHAVING, "--", "wait"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as shell:
+        program = int(shell.stdout.readline())
+        shell.terminate()
+    assert (shell.returncode, has_ended(program)) == (143, True)
+
+
 def test_a_built_executable_needs_no_settings(tmp_path):
     assert command("build", BEHAVING, "-o", tmp_path / "exe").returncode == 0
     for more in ({}, {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}):

@@ -30,6 +30,7 @@ int main(int argc, char **argv) {
     for (int core = 0; core < CPU_SETSIZE; ++core)
       if (CPU_ISSET(core, &cores)) std::cout << core << ' ';
   }
+  if (what == "wait") std::cout << getpid() << std::endl, pause();
   if (what == "hang" || what == "leave") {
     const pid_t child = fork();
     if (!child) {
