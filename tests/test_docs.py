@@ -69,6 +69,25 @@ def test_relative_links_resolve(page):
             assert not parts.fragment or parts.fragment in anchors(target), link
 
 
+@pytest.mark.parametrize("tutorial", TUTORIALS, ids=name_of)
+def test_a_tutorial_leads_to_the_next_and_to_nothing_that_an_install_lacks(tutorial):
+    """An installed copy has the notebooks, and nothing else of this repository."""
+    local = {link.partition("#")[0] for link in links(tutorial) if not urlsplit(link).scheme}
+    assert local - {""} <= set(map(name_of, TUTORIALS))
+    cells = nbformat.read(tutorial, 4).cells
+    assert not re.findall(r"\bdocs/\S*|\S+\.md\b", "\n".join(cell.source for cell in cells))
+    following = TUTORIALS[(TUTORIALS.index(tutorial) + 1) % len(TUTORIALS)]
+    assert f"]({following.name})" in cells[-1].source
+
+
+def test_the_tutorials_folder_holds_only_tutorials():
+    assert sorted(ROOT.glob("notebooks/[!._]*")) == TUTORIALS
+
+
+def test_the_readme_lists_every_page():
+    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links(PAGES[0]))
+
+
 def test_every_magic_has_help_that_names_its_options():
     manual = (ROOT / "docs/magics.md").read_text()
     with Kernel() as kernel:
