@@ -15,34 +15,31 @@ def written_afterwards(side: int) -> Iterator[Problem]:
 
 
 def _on_grids(side: int) -> Iterator[Problem]:
-    h, w = 700 * side, 1500 * side
+    h, w = 800 * side, 1400 * side
     yield Problem(
-        "row filter, zero beyond the edges",
+        "grey from interleaved colours",
         """
-        float sum = 0;
-        for (int v = -r; v <= r; ++v)
-            if (X + v >= 0 && X + v < w) sum += image[Y * w + X + v] * taps[v + r];
-        out[Y * w + X] = sum;""",
-        {"w": w, "r": 4},
-        {"image": floats(h, w), "taps": floats(9)},
-        zeros(h, w),
+        int at = (Y * w + X) * channels;
+        out[Y * w + X] = (77 * a[at] + 150 * a[at + 1] + 29 * a[at + 2]) >> 8;""",
+        {"w": w, "channels": 3},
+        {"a": random.integers(256, size=(h, w, 3), dtype="u1")},
+        zeros(h, w, dtype="u1"),
         (h, w),
     )
-    h, w = 1080 * side, 1000 * side
+    n, m = 700 * side, 900 * side
     yield Problem(
-        "Sobel edges",
+        "distances between all pairs",
         """
-        if (X == 0 || Y == 0 || X == w - 1 || Y == h - 1) return;
-        int at = Y * w + X;
-        float gx = a[at - w + 1] + 2 * a[at + 1] + a[at + w + 1]
-                   - a[at - w - 1] - 2 * a[at - 1] - a[at + w - 1];
-        float gy = a[at + w - 1] + 2 * a[at + w] + a[at + w + 1]
-                   - a[at - w - 1] - 2 * a[at - w] - a[at - w + 1];
-        out[at] = sqrt(gx * gx + gy * gy);""",
-        {"h": h, "w": w},
-        {"a": floats(h, w)},
-        zeros(h, w),
-        (h, w),
+        float sum = 0;
+        for (int j = 0; j < d; ++j) {
+            float gap = a[Y * d + j] - b[X * d + j];
+            sum += gap * gap;
+        }
+        out[Y * m + X] = sqrt(sum);""",
+        {"m": m, "d": 3},
+        {"a": floats(n, 3), "b": floats(m, 3)},
+        zeros(n, m),
+        (n, m),
     )
     h, w = 600 * side, 900 * side
     yield Problem(
@@ -199,4 +196,35 @@ def _on_lists(length: int) -> Iterator[Problem]:
         zeros(n, dtype="i4"),
         (n,),
         indices_from_data=True,
+    )
+    n = 1_000_000 * length
+    yield Problem(
+        "polynomial",
+        """
+        float sum = 0;
+        for (int k = degree; k >= 0; --k) sum = sum * x[X] + c[k];
+        out[X] = sum;""",
+        {"degree": 11},
+        {"c": floats(12), "x": floats(n)},
+        zeros(n),
+        (n,),
+    )
+    h = 3000 * length
+    yield Problem(
+        "largest of each row, a group for each",
+        """
+        LOCAL(float, part, 64);
+        float most = 0;
+        for (int j = LX; j < w; j += size) most = max(most, a[GROUP * w + j]);
+        part[LX] = most;
+        for (int step = size / 2; step > 0; step /= 2) {
+            BARRIER;
+            if (LX < step) part[LX] = max(part[LX], part[LX + step]);
+        }
+        if (LX == 0) out[GROUP] = part[0];""",
+        {"w": 500, "size": 64},
+        {"a": floats(h, 500)},
+        zeros(h),
+        (h * 64,),
+        (64,),
     )

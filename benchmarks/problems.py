@@ -213,3 +213,32 @@ def tuned_on(side: int) -> Iterator[Problem]:
         (n,),
         (128,),
     )
+    h, w = 700 * side, 1500 * side
+    yield Problem(
+        "row filter, zero beyond the edges",
+        """
+        float sum = 0;
+        for (int v = -r; v <= r; ++v)
+            if (X + v >= 0 && X + v < w) sum += image[Y * w + X + v] * taps[v + r];
+        out[Y * w + X] = sum;""",
+        {"w": w, "r": 4},
+        {"image": floats(h, w), "taps": floats(9)},
+        zeros(h, w),
+        (h, w),
+    )
+    h, w = 1080 * side, 1000 * side
+    yield Problem(
+        "Sobel edges",
+        """
+        if (X == 0 || Y == 0 || X == w - 1 || Y == h - 1) return;
+        int at = Y * w + X;
+        float gx = a[at - w + 1] + 2 * a[at + 1] + a[at + w + 1]
+                   - a[at - w - 1] - 2 * a[at - 1] - a[at + w - 1];
+        float gy = a[at + w - 1] + 2 * a[at + w] + a[at + w + 1]
+                   - a[at - w - 1] - 2 * a[at - w] - a[at - w + 1];
+        out[at] = sqrt(gx * gx + gy * gy);""",
+        {"h": h, "w": w},
+        {"a": floats(h, w)},
+        zeros(h, w),
+        (h, w),
+    )

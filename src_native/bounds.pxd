@@ -1,6 +1,7 @@
+from libcpp.map cimport map
 from libcpp.vector cimport vector
 
-from sycl_widgets._native.intervals cimport Form, Interval
+from sycl_widgets._native.intervals cimport Form, Interval, Wide
 
 
 cdef struct Node:
@@ -48,6 +49,11 @@ cdef struct Fact:
     Interval said
 
 
+cdef struct Sum:
+    map[int, Wide] terms  # nodes, each with its factor
+    Wide constant
+
+
 cdef class Bounds:
     cdef dict places
     cdef vector[Node] nodes
@@ -64,6 +70,8 @@ cdef class Bounds:
     cdef Interval on_its_stride(self, Node *phi) noexcept
     cdef Interval interval(self, int place, int facts, int depth) except *
     cdef Interval exact(self, int place, int facts, int depth) except *
+    cdef Interval as_a_sum(self, int place, int facts) except *
+    cdef int add_terms(self, Sum *total, int place, Wide times, int depth) except -1
     cdef Interval said_of(self, int node, int other, int facts) noexcept
     cdef int learn(self, int facts, int place, Interval found, int depth) except -1
     cdef int learn_comparison(self, int facts, Node *test, bint truth, int depth) except -1

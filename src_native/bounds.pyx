@@ -8,9 +8,10 @@ cimport cython
 from libc.string cimport memset
 
 from sycl_widgets._native.intervals cimport (
-    ADD, AT_MOST, BELOW, BOTH, EITHER, EQUAL, GIVEN, INPUT, LESS, NOT, PHI, SELECT, SIGN_EXTEND,
-    SUBTRACT, UNEQUAL, UNSIGNED_AT_MOST, UNSIGNED_LESS, ZERO_EXTEND, Wide, as_unsigned, compared,
-    exact_result, hull, is_point, is_within, larger, overlap, smaller, unknown, whole, wrapped,
+    ADD, AT_MOST, BELOW, BOTH, EITHER, EQUAL, GIVEN, INPUT, LESS, MULTIPLY, NOT, PHI, SELECT,
+    SHIFT_LEFT, SIGN_EXTEND, SUBTRACT, UNEQUAL, UNSIGNED_AT_MOST, UNSIGNED_LESS, ZERO_EXTEND,
+    as_unsigned, compared, exact_result, hull, is_point, is_within, larger, overlap, product,
+    smaller, unknown, whole, wrapped,
 )
 
 cdef dict FORMS = {
@@ -241,9 +242,58 @@ cdef class Bounds:
         if form == BOTH or form == EITHER:
             return smaller(a, b) if form == BOTH else larger(a, b)
         if form < ADD:
+            c = compared(form, a, b, size)
+            if is_point(c) or depth < DEPTH or form < UNSIGNED_LESS:  # a guard's test is unsigned
+                return c
+            a, b = self.as_a_sum(node.a, facts), self.as_a_sum(node.b, facts)
             return compared(form, a, b, size)
         c = exact_result(form, a, b, self.interval(node.c, facts, depth), node.bits)
         return overlap(c, self.said_of(node.a, node.b, facts)) if form == SUBTRACT else c
+
+    cdef Interval as_a_sum(self, int place, int facts) except *:
+        """After `if (x + v < w)`, the index `(y * w + x) + v` holds a part that is known."""
+        cdef Sum rest, part
+        cdef Interval found = Interval(0, 0)
+        cdef Wide times
+        cdef int fact = facts
+        rest.constant = 0
+        self.add_terms(&rest, place, 1, DEPTH)
+        while fact:
+            part.terms.clear()
+            part.constant = 0
+            if not self.facts[fact].other:
+                self.add_terms(&part, self.facts[fact].node, 1, DEPTH)
+            times = take_out(&rest, &part) if part.terms.size() > 1 else 0
+            if times:
+                found = plus_times(found, times, self.interval(self.facts[fact].node, facts, DEPTH))
+            fact = self.facts[fact].earlier
+        for term in rest.terms:
+            found = plus_times(found, term.second, self.interval(term.first, facts, DEPTH))
+        found = plus_times(found, 1, Interval(rest.constant, rest.constant))
+        return overlap(self.interval(place, facts, DEPTH), found)
+
+    cdef int add_terms(self, Sum *total, int place, Wide times, int depth) except -1:
+        """Take a value apart as far as nothing in it wraps around."""
+        cdef Node *node = &self.nodes[place]
+        cdef Interval a = self.interval(node.a, 0, 0), b = self.interval(node.b, 0, 0)
+        cdef Form form = node.form
+        if node.is_reached and is_point(node.known):
+            total.constant += times * node.known.low
+            return 0
+        if node.is_exact and depth:
+            if form == ADD or form == SUBTRACT:
+                self.add_terms(total, node.a, times, depth - 1)
+                return self.add_terms(total, node.b, times if form == ADD else -times, depth - 1)
+            if form == SIGN_EXTEND or (form == ZERO_EXTEND and a.low >= 0):
+                return self.add_terms(total, node.a, times, depth - 1)
+            if form == SHIFT_LEFT:
+                form, b = MULTIPLY, exact_result(form, Interval(1, 1), b, b, node.bits)
+            if form == MULTIPLY and is_point(b) and is_small(times * b.low):
+                return self.add_terms(total, node.a, times * b.low, depth - 1)
+            if node.form == MULTIPLY and is_point(a) and is_small(times * a.low):
+                return self.add_terms(total, node.b, times * a.low, depth - 1)
+        total.terms[place] += times
+        return 0
 
     cdef Interval said_of(self, int node, int other, int facts) noexcept:
         cdef Interval found = unknown()
@@ -335,6 +385,33 @@ cdef class Bounds:
             facts = self.add_fact(facts, one, other, Interval(unknown().low, -gap))
         facts = self.learn(facts, one, Interval(room.low, b.high - gap), depth)
         return self.learn(facts, other, Interval(max(a.low, room.low) + gap, room.high), depth)
+
+
+cdef bint is_small(Wide factor) noexcept:
+    """So that no sum of its products with integers can overflow."""
+    return -2**40 < factor < 2**40
+
+
+cdef Interval plus_times(Interval total, Wide times, Interval a) noexcept:
+    a = product(a, Interval(times, times))
+    return Interval(total.low + a.low, total.high + a.high)
+
+
+@cython.cdivision(True)
+cdef Wide take_out(Sum *total, Sum *part) noexcept:
+    """Subtract the multiple of a part that leaves none of its terms, and return that multiple."""
+    cdef Wide own, times = 0
+    for term in part.terms:
+        own = total.terms[term.first] if total.terms.count(term.first) else 0
+        if not own or not term.second or own % term.second or times and own != times * term.second:
+            return 0
+        times = own / term.second
+    if not is_small(part.constant):
+        return 0
+    for term in part.terms:
+        total.terms.erase(term.first)
+    total.constant -= times * part.constant
+    return times
 
 
 cdef Interval without(Interval a, Interval b) noexcept:

@@ -35,6 +35,7 @@ cdef class Pinned:
     cdef object trials  # while it is being tuned, as kernels/tuning.py has them
     cdef Pinned trial  # what its next launch is to try
 
+    cdef bint is_proved(self, Occasion *launch) except -1
     cdef bint serves(self, Occasion *launch) noexcept
     cdef Pinned copy(self)
 
@@ -42,6 +43,7 @@ cdef class Pinned:
 cdef class Pinning:
     cdef Queue queue
     cdef object on_hot
+    cdef readonly tuple general  # that build's entry, legend and prover
     cdef vector[Candidate] candidates
     cdef readonly list builds
     cdef Geometry asked, fitted

@@ -81,6 +81,12 @@ cdef class Pinned:
             other.running = self.running
         return other
 
+    def through(self, Entry entry, legend, Prover prover):
+        """The same launches with another build."""
+        cdef Pinned other = self.copy()
+        other.take(entry, legend, prover)
+        return other
+
     def take(self, Entry entry, legend, Prover prover):
         self.entry, self.legend, self.prover = entry, legend, prover
 
@@ -94,6 +100,9 @@ cdef class Pinned:
         other.are_apart, other.pins_range, other.width = self.are_apart, self.pins_range, self.width
         other.asked, other.fitted, other.running = self.asked, self.fitted, self.running
         return other
+
+    cdef bint is_proved(self, Occasion *launch) except -1:
+        return self.prover is None or self.prover.proves(launch.words, launch.fitted)
 
     cdef bint serves(self, Occasion *launch) noexcept:
         cdef size_t n
@@ -131,7 +140,7 @@ cdef class Pinning:
         cdef Pinned pinned
         for pinned in self.builds:
             if pinned.serves(launch):
-                if pinned.prover is None or pinned.prover.proves(launch.words, launch.fitted):
+                if pinned.is_proved(launch):
                     return pinned
                 self.doubts = None
         return None

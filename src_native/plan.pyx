@@ -37,7 +37,6 @@ cdef class Plan:
         cdef Slot slot
         self.stream, self.signature, self.binders = stream, signature, binders
         self.general, self.sharded = general, signature.sharded
-        self.take_general(())
         starts, self.stop_at, sizes_at, self.word_count = packing.packing_of(signature)
         for parameter, binder, at, size_at in zip(signature.parameters, binders, starts, sizes_at):
             slot.at, slot.size_at = at, size_at
@@ -66,12 +65,15 @@ cdef class Plan:
             self.partials = Partials(stream, places, bool(signature.group_size))
         if on_hot is not None:
             self.pinning = Pinning(stream.queue, packing.pinnable_words(signature), on_hot)
+        self.take_general(())
 
     cdef int take_general(self, tuple doubts) except -1:
         self.entry, self.legend, self.prover = self.general(doubts)
         self.doubts, self.asked.dimensions = doubts, -1
-        if self.pinning is not None and self.pinning.doubts is not None:
-            self.pinning.doubts = doubts
+        if self.pinning is not None:
+            self.pinning.general = self.entry, self.legend, self.prover
+            if self.pinning.doubts is not None:
+                self.pinning.doubts = doubts
         return 0
 
     def check_range(self, sizes):
@@ -195,7 +197,7 @@ cdef class Plan:
             launch.are_apart = not self.stream.queue.is_cpu and are_apart(self.slots, pack)
             pinned = self.pinning.choose(&launch)
         if pinned is not None:
-            is_trial = pinned.trial is not None
+            is_trial = pinned.trial is not None and pinned.trial.is_proved(&launch)
             way, trials = pinned.trial if is_trial else pinned, pinned.trials
             pinned.trial = pinned.trials = None
             entry, legend = way.entry, way.legend

@@ -34,18 +34,20 @@ atexit.register(lambda: os.getpid() == _owner and _loading.acquire(timeout=5))
 
 
 class PinnedBuilder(NamedTuple):
-    """For one plan. `image` has just its kernel, and `general` is the build that it has."""
+    """For one plan. `image` has just its kernel."""
 
     image: Image
     stream: Stream
     checked: bool
-    general: Entry
+    general: Entry  # its first build
     most_private_bytes: float
 
     def start(self, pinning: Pinning, pinned: Pinned) -> None:
         def offer(leeway: Leeway | None) -> None:
-            if leeway and any(leeway) and pinned.pins_range:
-                pinned.start_trials(tune(pinned, leeway, partial(self._widen, pinned)))
+            # A kernel with reducers takes two launches, which cannot be timed as one.
+            if leeway is not None and pinned.pins_range and not self.image.kernels[0].reduces:
+                general, widen = pinned.through(*pinning.general), partial(self._widen, pinned)
+                pinned.start_trials(tune(pinned, general, leeway, widen))
             pinning.offer(None if leeway is None else pinned)
 
         self._start(pinned, offer)

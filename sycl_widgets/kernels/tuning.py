@@ -34,9 +34,15 @@ _GPU_GROUPS = tuple(
 
 
 def tune(
-    pinned: Pinned, leeway: Leeway, widen: Callable[[Sequence[int]], Trials[list[Pinned]]]
+    pinned: Pinned,
+    general: Pinned,
+    leeway: Leeway,
+    widen: Callable[[Sequence[int]], Trials[list[Pinned]]],
 ) -> Trials[Pinned]:
-    """Returns the best way. `widen` makes the builds for some widths."""
+    """Returns the best way. `widen` makes the builds for some widths.
+
+    The general build takes part, as a driver's optimiser can do worse for knowing the sizes.
+    """
     seconds = min((yield from _laps([pinned] * 2)))
     if not _SHORTEST_SECONDS < seconds < math.inf:
         return pinned
@@ -44,7 +50,7 @@ def tune(
         if is_eager():
             break
         yield None
-    best = yield from _race(pinned, (yield from widen(leeway.widths)))
+    best = yield from _race(pinned, [general, *(yield from widen(leeway.widths))])
     if leeway.regroups and pinned.may_regroup:
         groups = _CPU_GROUPS if pinned.queue.is_cpu else _GPU_GROUPS
         others = {way.launched: way for way in (best.regrouped(*group) for group in groups)}

@@ -28,6 +28,13 @@ SYCL_KERNEL void scan(sycl::nd_item<1> it, int size, int *part, sw::view<int> x)
     }
     x[it.get_global_id(0)] = part[own];
 }
+SYCL_KERNEL void padded(sycl::id<2> at, int h, int w, int r, const int *x, int *y) {
+    int row = at[0], column = at[1];
+    for (int u = -r; u <= r; ++u)
+        for (int v = -r; v <= r; ++v)
+            if (row + u >= 0 && row + u < h && column + v >= 0 && column + v < w)
+                y[row * w + column] += x[(row + u) * w + column + v];
+}
 SYCL_KERNEL void shift(sycl::id<1> i, int by, int step, int *y) { y[int(i) + by] = step; }
 SYCL_KERNEL void pairs(sycl::id<1> i, int a, int b, int c, int *y) {
     if (i % 2 == 0) y[i + a] += 1;
@@ -57,6 +64,14 @@ def test_common_kernels_need_no_second_build_whatever_their_sizes(kernels):
         kernels.scan[sw.nd_range(x.size, size)](size, part, x)
         assert x.tolist() == [*range(1, size + 1)] * 2
     assert plan_of(kernels.window).doubts == plan_of(kernels.scan, 0, part, x).doubts == ()
+
+
+def test_a_test_of_one_part_of_an_index_counts_for_the_whole(kernels):
+    x, y = np.ones((3, 4), np.int32), ints(3, 4)
+    kernels.padded[3, 4](3, 4, 1, x, y)
+    assert y.tolist() == [[4, 6, 6, 4], [6, 9, 9, 6], [4, 6, 6, 4]]
+    assert plan_of(kernels.padded).doubts == ()
+    assert "read index 11 of 'x'" in fault(kernels.padded[3, 4], 3, 4, 1, x.ravel()[1:], y)
 
 
 @pytest.mark.parametrize(

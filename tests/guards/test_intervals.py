@@ -87,3 +87,31 @@ def test_what_a_branch_tells_of_its_operands(form, bits):
             assert found[value][0] <= number <= found[value][1]
         narrowed += found[A_THERE][:2] != a[-2:]
     assert narrowed
+
+
+def test_a_sum_under_a_test_of_its_part():
+    """`(k * a + c) + k * b` is compared with a limit where `a + b` has been."""
+    rng, decided = random.Random(0), 0
+    k, limit, other_limit, part, ka, kb, first, total, guard = range(10, 19)
+    for _ in range(3000):
+        numbers = {v: rng.randint(-20, 40) for v in (A, B, C)}
+        numbers |= {
+            k: rng.randint(-3, 5),
+            limit: rng.randrange(60),
+            other_limit: rng.randrange(127),
+        }
+        given = [
+            (v, "given", 8, 0, 0, 0, n - rng.randrange(9) * (v < k), n + rng.randrange(9) * (v < k))
+            for v, n in numbers.items()
+        ]
+        test = (*given, (part, "+", 8, A, B, 0, 0, 0), (RESULT, "u<", 1, part, limit, 0, 0, 0))
+        steps = [(ka, "*", k, A), (kb, "*", B, k), (first, "+", ka, C), (total, "+", first, kb)]
+        there = [(v, form, 8, a, b, 0, 0, 0) for v, form, a, b in steps]
+        there.append((guard, "u<", 1, total, other_limit, 0, 0, 0))
+        real = numbers[A] + numbers[B]
+        truth = int(real % 256 < numbers[limit])
+        found = Bounds([(test, 0, RESULT, ((1, truth, ()),)), (there, 0, 0, ())]).findings()
+        low, high, _ = found[guard]
+        assert low <= ((numbers[k] * real + numbers[C]) % 256 < numbers[other_limit]) <= high
+        decided += low == 1 and found[total][1] >= numbers[other_limit]
+    assert decided

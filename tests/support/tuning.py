@@ -21,7 +21,7 @@ class Ways:
             hot.finish_builds()
         self.pinned = next(iter(self.pinning.builds), None)
 
-    def _instead_of_tuning(self, pinned, leeway, widen):
+    def _instead_of_tuning(self, pinned, general, leeway, widen):
         self.widths, self.regroups = leeway.widths, leeway.regroups and pinned.may_regroup
         self._widen = widen
         while True:

@@ -33,7 +33,6 @@ def leeway_of(draft: Draft) -> Leeway:
     }
     if (
         signature.format_1
-        or signature.reduces
         or signature.sub_group_size
         or signature.dimensions == 0
         or any(which >= BuiltIn.SUB_GROUP_SIZE for which in asked)
