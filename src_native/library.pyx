@@ -5,12 +5,12 @@ cimport cython
 libraries = {}
 
 
-def register(type kind, Library library):
+def register(kind, Library library):
     """Arrays of exactly that type are that library's from now on."""
     libraries[kind] = library
 
 
-def library_of(type kind):
+def library_of(kind):
     return libraries.get(kind)
 
 
