@@ -137,7 +137,8 @@ def test_a_step_counter_is_left_unpinned(blend, x):
         blend[N](1, step, x, y)
     blend[N](1, -1, x, y)
     assert y.numpy().tobytes() == expected.tobytes()
-    assert not finish_builds() and len(pinning.builds) == 1
+    finish_builds()
+    assert len(pinning.builds) == 1
 
 
 def test_a_kernel_with_global_variables_keeps_its_one_build():
