@@ -23,6 +23,7 @@ NAMES = [
     "neighbours",
     "algorithms",
     "lending",
+    "inspecting",
     "explorer",
     "sharding",
     "gpu",

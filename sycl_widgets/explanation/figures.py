@@ -22,7 +22,7 @@ def in_users_order(facts: Facts, sizes: tuple[int, ...]) -> str:
 def figures(facts: Facts) -> Iterator[tuple[str, str]]:
     code, counts = facts.code, facts.counts
     size, items = in_users_order(facts, facts.group_size), math.prod(facts.group_size)
-    yield "Work-groups", f"{facts.groups:,} of {size} {plural(items, 'work-item')}"
+    yield "Work-group", f"{size} {plural(items, 'work-item')}; the range holds {facts.groups:,}"
     if code.vector_width:
         gathers = f", with {counted(code.gathers, 'gather')} or {plural(code.gathers, 'scatter')}"
         wide = f"{code.vector_width} work-items wide{gathers * bool(code.gathers)}"
@@ -38,7 +38,8 @@ def figures(facts: Facts) -> Iterator[tuple[str, str]]:
     yield "Guards", _guards(facts)
     yield "Pinned", ", ".join(_pinned(facts)) or "nothing"
     rate = readable_rate(counts.operations / facts.seconds, "FLOP/s")
-    yield "Operations", f"{counts.operations:,} floating-point, at {rate}"
+    operations = f"{counts.operations:,} floating-point, at {rate}"
+    yield "Operations", operations if counts.operations else "none on floating-point numbers"
     read, written = (readable_bytes(counts.moved(kind)) for kind in ("read", "write"))
     distinct = readable_bytes(counts.distinct_bytes)
     yield "Global traffic", f"{read} read, {written} written; {distinct} without repeats"

@@ -112,7 +112,7 @@ def test_opencl_c_with_local_memory_vectors_and_work_items_that_return(device):
     assert (report.bytes_read, report.bytes_written) == (16 * n * m, 4 * n * m)
     assert (report.distinct_bytes, report.operations) == (20 * n * m, 7 * n * m)
     for said in (
-        "Work-groups 128 of 32 \N{MULTIPLICATION SIGN} 1 work-items",
+        "Work-group 32 \N{MULTIPLICATION SIGN} 1 work-items; the range holds 128",
         "Guards none: it is unchecked",
         "Local traffic 12.5 KiB read, 12.5 KiB written",
         "Line 8 writes 'out' with a transposed index",
