@@ -23,6 +23,8 @@ def figures(facts: Facts) -> Iterator[tuple[str, str]]:
     code, counts = facts.code, facts.counts
     size, items = in_users_order(facts, facts.group_size), math.prod(facts.group_size)
     yield "Work-group", f"{size} {plural(items, 'work-item')}; the range holds {facts.groups:,}"
+    if facts.pins.width and not facts.device.handle.target.cpu:
+        yield "Bands", f"each thread runs the work-items of {facts.pins.width} rows"
     if code.vector_width:
         gathers = f", with {counted(code.gathers, 'gather')} or {plural(code.gathers, 'scatter')}"
         wide = f"{code.vector_width} work-items wide{gathers * bool(code.gathers)}"

@@ -113,7 +113,7 @@ def _of_the_rest(facts: Facts) -> Iterator[str]:
             f"Its work-groups have only {counted(along, 'work-item')} side by side, and this "
             f"device runs {lanes} at once. Make them wider."
         )
-    if facts.groups < units:
+    if facts.groups < units and facts.signature.dimensions != 0:
         yield (
             f"It has {counted(facts.groups, 'work-group')} for {units} compute units, so the rest "
             "of them stay idle."

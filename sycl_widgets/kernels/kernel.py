@@ -15,7 +15,7 @@ from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import elements, launching
 from sycl_widgets.kernels.definition import Definition
 from sycl_widgets.kernels.description import Description
-from sycl_widgets.kernels.inspection import Inspection, source_holder
+from sycl_widgets.kernels.inspection import Inspection
 from sycl_widgets.kernels.operands import Distributed
 from sycl_widgets.kernels.program import Program
 
@@ -63,11 +63,6 @@ class Kernel(Launchable):
     def explain(self) -> Inspection:
         """`kernel.explain[n](...)` tells why that launch is as fast as it is, from copies."""
         return Inspection(self._definition, "explain", handovers.explain)
-
-    @property
-    def __wrapped__(self) -> object:
-        """Where `kernel??` and `inspect.getsource` look."""
-        return source_holder(self._definition.program.source)
 
     def _in_order(self, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
         return self._definition.in_order(arguments, named)

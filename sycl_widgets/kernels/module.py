@@ -74,6 +74,14 @@ class Module:
         return f"<module of kernels: {', '.join(self)}>"
 
 
+def source_of(kernel: object) -> str:
+    """The text that a kernel or a template came from. Empty for SPIR-V, and for anything else."""
+    if not isinstance(kernel, Kernel | Template):
+        return ""
+    program = kernel._program if isinstance(kernel, Template) else kernel._definition.program
+    return program.source.text if isinstance(program.source.text, str) else ""
+
+
 def warnings_of(module: Module) -> str:
     """What the compiler said. Not an attribute, as a module's are its kernels."""
     return module._warnings

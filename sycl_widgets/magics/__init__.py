@@ -21,6 +21,7 @@ from sycl_widgets.magics.devices import DeviceMagics
 from sycl_widgets.magics.first_line import MagicFirst
 from sycl_widgets.magics.kernels import KernelMagics
 from sycl_widgets.magics.programs import ProgramMagics
+from sycl_widgets.magics.source import showing_sources
 from sycl_widgets.magics.timing import TimingMagics
 from sycl_widgets.magics.toolbar import serving_toolbar
 
@@ -42,6 +43,7 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         for event, hook in CellEnd(shell).hooks.items():
             shell.events.callbacks[event].insert(0, hook)
             undo.callback(shell.events.unregister, event, hook)
+        undo.enter_context(showing_sources(shell))
         dpnp_default.install()
         undo.callback(dpnp_default.remove)
         selection.follow_cells(shell)

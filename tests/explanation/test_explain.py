@@ -1,6 +1,5 @@
 """`kernel.explain` counts exactly, and names what holds a launch back."""
 
-import inspect
 import re
 import xml.dom.minidom
 
@@ -128,7 +127,3 @@ def test_each_timed_launch_starts_from_the_same_arrays(sycl, device):
     assert report.operations == 0 and "<svg" not in report._repr_html_()
     with pytest.raises(ValueError, match="empty"):
         sycl.count_down.explain[0](np.ones(1, "i4"))
-
-
-def test_pythons_tools_find_a_kernels_source(sycl):
-    assert inspect.getsource(sycl.product) == SYCL

@@ -1,7 +1,5 @@
 """A real Jupyter kernel holds its variables through whatever `kernel.check` meets."""
 
-import re
-
 import pytest
 
 from tests.support.kernel import Kernel
@@ -81,7 +79,9 @@ def test_a_race_is_drawn_once_and_only_if_it_is_not_caught(notebook):
 
 
 def test_two_question_marks_show_the_source_and_one_the_declaration(notebook):
-    script = "get_ipython().object_inspect_text('add', detail_level={})"
-    brief, whole = (re.sub(r"\x1b.*?m", "", notebook.value(script.format(n))) for n in (0, 1))
+    brief, whole = (notebook.run(f"add{marks}").pages for marks in ("?", "??"))
     assert "Launch: add[n](x)" in brief and "x[0] += 1" not in brief
     assert KERNELS.partition("\n")[2] in whole
+    notebook.run("m = sw.compile('template <class T> SYCL_KERNEL void fill(T *x) { *x = 1; }')")
+    assert "{ *x = 1; }" in notebook.run("m.fill??").pages
+    assert "def compile(" in notebook.run("sw.compile??").pages

@@ -39,7 +39,8 @@ def check(kernel: Definition, sizes: object, arguments: Sequence[Any]) -> None:
         raise
     if mistake:
         raise mistake
-    arrays = ", ".join(operand.binder.name for operand in trial.description.operands.values())
+    binders = (operand.binder for operand in trial.description.operands.values())
+    arrays = ", ".join(binder.name for binder in binders if binder.parameter.kind != "value")
     inside = f", and every access stayed inside {arrays}" if arrays else ""
     print(f"{kernel.signature.name}: no faults on {cpu.id}{inside}.")
     print("It has no races, and reads no memory that is unwritten.")
