@@ -84,6 +84,7 @@ cdef class RaceFinder:
     cdef unordered_map[uint64_t, int] touching
     cdef readonly size_t ended  # work-items
     cdef readonly bint has_race, lacks_memory
+    cdef public bint is_deaf  # set before a stop, after which work-items skip their writes
 
     def __init__(self, windows, global_sizes, local_sizes, focus=None):
         cdef size_t space
@@ -136,7 +137,7 @@ cdef class RaceFinder:
     cdef void take_turn(self, uint64_t number) noexcept nogil:
         cdef size_t space
         cdef Running *own
-        while self.current and seconds() - self.turn_began < TURN_SECONDS:
+        while self.current and not self.is_deaf and seconds() - self.turn_began < TURN_SECONDS:
             self.unlock()
             usleep(NAP_MICROSECONDS)
             self.lock()
@@ -313,6 +314,8 @@ cdef void hear(
 ) noexcept nogil:
     cdef int event = code & 0xFF
     cdef size_t n, region = code >> REGION_SHIFT
+    if (<RaceFinder>address).is_deaf:
+        return
     if event <= ACQUIRE and not (
         region < (<RaceFinder>address).windows.size() and (<RaceFinder>address).windows[region].size
     ):

@@ -3,6 +3,7 @@ from collections.abc import Mapping, Sequence
 _Mark = tuple[int, int, int]
 
 class RaceFinder:
+    is_deaf: bool
     def __init__(
         self,
         windows: Sequence[Mapping[str, int]],

@@ -33,6 +33,14 @@ SYCL_KERNEL void first_only(sycl::nd_item<1> item, sw::view<int> tile, int *out)
     sycl::group_barrier(item.get_group());
     out[item.get_global_id(0)] = tile[0];
 }
+SYCL_KERNEL void slow(sycl::nd_item<1> item, sw::view<int> tile, int *x) {
+    const int own = item.get_local_id(0);
+    while (own == 7 && *(volatile int *)(x + 7)) {}
+    tile[own] = 1;
+    if (own % 2) sycl::group_barrier(item.get_group());
+    else sycl::group_barrier(item.get_group(), sycl::memory_scope::device);
+    x[own] = tile[7];
+}
 """
 
 
@@ -125,3 +133,9 @@ def test_a_long_check_shows_its_progress(module, capsys, monkeypatch):
     x = np.arange(1 << 21, dtype=np.int32)
     module.move.check[x.size](x, x, np.zeros_like(x))
     assert re.search(r"\rChecking move: \d+% of 2,097,152 work-items", capsys.readouterr().err)
+
+
+def test_what_a_stop_leaves_unwritten_is_not_the_kernels_doing(module, monkeypatch):
+    monkeypatch.setenv("SYCL_WIDGETS_CHECK_SECONDS", "0.05")
+    with pytest.raises(sw.KernelError, match="stopped at the limit"):
+        module.slow.check[sw.nd_range(8, 8)](sw.local(8, np.int32), ints(*range(8)))

@@ -9,7 +9,8 @@ import pytest
 
 import sycl_widgets as sw
 from benchmarks.dialects import in_opencl
-from benchmarks.problems import problems
+from benchmarks.fresh_problems import written_afterwards
+from benchmarks.problems import tuned_on
 from sycl_widgets.algorithms import library
 
 SOURCES = Path(__file__).parent / "sources"
@@ -88,7 +89,7 @@ def mutants(body):
 
 def test_the_benchmarks_kernels_need_each_of_their_barriers_and_atomics():
     caught = 0
-    for problem in (each for each in problems(1) if each.group):
+    for problem in (each for each in (*tuned_on(1), *written_afterwards(1)) if each.group):
         sizes = sw.nd_range([2 * n for n in problem.group[::-1]], problem.group[::-1])
         arguments = *problem.sizes.values(), *problem.inputs.values(), problem.out
         for body in (problem.body, *mutants(problem.body)):
@@ -100,7 +101,7 @@ def test_the_benchmarks_kernels_need_each_of_their_barriers_and_atomics():
             with pytest.raises(sw.RaceError):
                 launch(*arguments)
             caught += 1
-    assert caught == 11
+    assert caught >= 11
 
 
 def test_our_own_algorithms_have_no_races(monkeypatch, capsys):

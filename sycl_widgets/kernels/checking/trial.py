@@ -80,6 +80,7 @@ class Trial:
         try:
             while not (done := stream.drain(min(_SECONDS_BETWEEN_LOOKS, end - time.monotonic()))):
                 if finder.has_race or finder.lacks_memory or time.monotonic() >= end:
+                    finder.is_deaf = True
                     stream.stop_own()
                     break
                 share = f"{finder.ended / self._items:.0%} of {self._items:,} work-items"
