@@ -62,15 +62,10 @@ def _show_first_uses() -> None:
     print("\n")
 
 
-def _waiter(xp: Any, array: Any) -> Callable[[], object]:
-    if xp in (sw, np):
-        return sw.wait if xp is sw else lambda: None
-    wait: Callable[[], object] = getattr(array, "sycl_queue", None) and array.sycl_queue.wait
-    return wait or xp.cuda.get_current_stream().synchronize
-
-
-def _on_host(array: Any) -> Any:
-    return getattr(array, "asnumpy", getattr(array, "get", lambda: np.asarray(array)))()
+def _waiter(xp: Any, array: Any) -> Any:
+    if xp.__name__ == "cupy":
+        return xp.cuda.get_current_stream().synchronize
+    return {sw: sw.wait, np: lambda: None}.get(xp) or array.sycl_queue.wait
 
 
 def _algorithms(size: int, on_gpu: bool) -> list[Comparison]:
@@ -85,9 +80,9 @@ def _algorithms(size: int, on_gpu: bool) -> list[Comparison]:
     rows = []
     for name, case in CASES.items():
         sorts = "sort" in name
-        ours, theirs = (_on_host(case(xp, *arrays[xp])) for xp in (sw, peer))
-        assert np.allclose(ours, theirs, rtol=1e-3) if name != "argsort" else (ours == theirs).all()
-        times = max(1, min(100, (10**9 if on_gpu else 10**7) // size // (20 if sorts else 1)))
+        ours, theirs = peer.from_dlpack(case(sw, *arrays[sw])), case(peer, *arrays[peer])
+        assert float(abs(ours - theirs).max()) <= (0 if sorts else 1e-3 * float(theirs.max()))
+        times = max(1, min(100, (5 * 10**8 if on_gpu else 10**7) // size // (20 if sorts else 1)))
 
         def timed(xp: Any, case: Any = case, times: int = times) -> Callable[[], None]:
             given, wait = arrays[xp], _waiter(xp, arrays[xp][0])
@@ -145,7 +140,7 @@ def _solver(size: int) -> Comparison:
         assert float(rr) < 1e-9 * size
         return x
 
-    assert np.allclose(ours().numpy(), _on_host(theirs()))
+    assert float(abs(xp.from_dlpack(ours()) - theirs()).max()) < 1e-9
     samples = in_turns({"ours": ours, "theirs": theirs}, rounds=3 if size > 10**6 else 9)
     what = f"{STEPS} steps of conjugate gradients, {size:,} unknowns"
     return Comparison(what, samples["ours"], xp.__name__, samples["theirs"], 2)

@@ -28,9 +28,10 @@ def require_one_axis(name: str, shape: tuple[int, ...]) -> None:
         )
 
 
-def refuse_options(name: str, options: dict[str, object]) -> None:
+def refuse_options(name: str, ndim: int, options: dict[str, object]) -> None:
     for option, value in options.items():
-        if value is not None:
+        is_only_axis = option == "axis" and ndim == 1 and value in (0, -1)
+        if value is not None and not is_only_axis:
             raise TypeError(f"{name} takes no {option}: it works on a whole array. {ELSEWHERE}")
 
 

@@ -15,9 +15,7 @@ from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import Kernel
 from sycl_widgets.kernels.operands import Distributed
 
-_ROWS = 16
-_WIDTH_STEP = 32  # keeps each row as aligned as the first
-_FEW = 1024
+_ROWS, _COLUMNS = 16, 64
 _OPERATIONS: dict[str, tuple[str, np.ufunc]] = {
     "sum": ("plus", np.add),
     "dot": ("plus", np.add),
@@ -31,7 +29,8 @@ def reduce(
 ) -> Array:
     """The methods of that name."""
     if axis or options:
-        inputs.refuse_options(name, dict(zip(("axis", "dtype"), axis, strict=False)) | options)
+        options = dict(zip(("axis", "dtype", "out"), axis, strict=False)) | options
+        inputs.refuse_options(name, len(array.shape), options)
     if name != "sum" and 0 in array.shape:
         raise ValueError(f"an empty array has no {name}")
     if isinstance(array, Distributed):
@@ -76,8 +75,7 @@ def _reduce(name: str, x: Array, y: Array) -> Array:
     device, size = x.device, x.size
     kernel, dtype = _kernel(name, x.dtype, device)
     result = inputs.new(device, (), dtype)
-    width = size if size < _FEW else size // (_ROWS * _WIDTH_STEP) * _WIDTH_STEP
-    run_on(device, kernel, width, x, y, size, result)
+    run_on(device, kernel, (-(-size // (_ROWS * _COLUMNS)), _COLUMNS), x, y, size, result)
     return result
 
 
@@ -93,6 +91,7 @@ def _kernel(name: str, dtype: np.dtype[Any], device: Device) -> tuple[Kernel, np
         OPERATION=_OPERATIONS[name][0],
         PRODUCTS=int(name == "dot"),
         ROWS=_ROWS,
+        COLUMNS=_COLUMNS,
     )
     return built["reduce"], result
 

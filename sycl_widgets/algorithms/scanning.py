@@ -14,10 +14,10 @@ from sycl_widgets.arrays import Array
 _SHARES = {1: (4, 1 << 15), 32: (32, 1024)}
 
 
-def cumsum(x: Any, **options: object) -> Array:
+def cumsum(x: Any, axis: int | None = None, **options: object) -> Array:
     """The running sums of all elements, in C order. Small integers add up in 64 bits."""
-    inputs.refuse_options("sw.cumsum", options)
     x = inputs.on_one_device("sw.cumsum", x)
+    inputs.refuse_options("sw.cumsum", x.ndim, {"axis": axis, **options})
     device, size, dtype = x.device, x.size, inputs.sum_dtype(x.dtype)
     out = inputs.new(device, (size,), dtype)
     if not size:

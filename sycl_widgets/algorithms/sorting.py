@@ -30,9 +30,9 @@ def argsort(x: Any, **options: object) -> Array:
 
 
 def _sorted(name: str, given: Any, options: dict[str, object], *, gives_indices: bool) -> Array:
-    # A stable sort will do for every kind.
-    inputs.refuse_options(name, {k: v for k, v in options.items() if k not in ("kind", "stable")})
     x = inputs.row_of_numbers(name, given)
+    # A stable sort will do for every kind.
+    inputs.refuse_options(name, 1, options | {"kind": None, "stable": None})
     device, size, passes = x.device, x.size, x.dtype.itemsize
     result = inputs.new(device, x.shape, inputs.INT64 if gives_indices else x.dtype)
     if not size:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -36,6 +36,13 @@ class Operators:
     def max(self, *axis: object, **options: object) -> Any:
         """The greatest of all elements, as a 0-d array; NaN if there is one."""
         return handovers.reduce(self, "max", axis, options)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if not name.startswith("_") and hasattr(np.ndarray, name):
+                raise AttributeError(f"a sw.{type(self).__name__} has no {name}. {ELSEWHERE}")
+            return object.__getattribute__(self, name)  # raises its own error
 
     def __array_function__(self, function: Any, _: Any, given: Any, named: Any) -> Any:
         """NumPy's functions work on a copy on the host."""

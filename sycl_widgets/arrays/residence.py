@@ -136,8 +136,10 @@ def await_consumers(array: Resident, *, search: bool = False) -> bool:
 
 def _copy(source: Block, start: int, size: int, device: Device) -> Block:
     target = Block(device, size)
-    if target.stream is source.stream and not source.exported:
+    if target.stream is source.stream:
         target.copy_from(source, 0, start, size)
+        if source.exported:  # another library may write to it as soon as this returns
+            target.settle()
         return target
     source.settle()
     staging = np.empty(min(size, _PIECE), np.uint8)

@@ -39,7 +39,7 @@ class Template:
         parts = arguments if isinstance(arguments, tuple) else (arguments,)
         if isinstance(arguments, Range):
             return Deducing(self)[arguments]
-        if not all(hasattr(type(part), "__index__") for part in parts):
+        if not parts or not all(hasattr(type(part), "__index__") for part in parts):
             return self._instance(", ".join(map(_in_cpp, parts)))
         if not (self._takes_ranges or self._deduction.starts_with_a_type):
             try:

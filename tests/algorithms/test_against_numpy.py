@@ -151,7 +151,7 @@ def test_float_sums_are_as_accurate_as_numpys_and_repeat(size):
 
 def test_a_nan_reaches_sums():
     x = sw.asarray([1, np.inf, 1, -np.inf], "f4")
-    assert math.isnan(x.sum()) and x[:3].sum().item() == np.inf
+    assert math.isnan(x.sum()) and x[:3].sum(axis=0).item() == np.inf
     assert_allclose(sw.cumsum(x), [1, np.inf, np.inf, np.nan])
 
 

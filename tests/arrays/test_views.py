@@ -162,6 +162,8 @@ def test_numpy_still_works_on_a_copy():
     ("code", "error", "message"),
     [
         *((code, TypeError, "array_namespace") for code in ("x + x", "2 * x", "x == 0", "-x")),
+        ("x.mean()", AttributeError, "has no mean.*array_namespace"),
+        ("x.nothing", AttributeError, "no attribute 'nothing'"),
         ("x += 1", TypeError, "array_namespace"),
         ("x[0] < 1e-6", TypeError, r"item\(\)"),
         *((f"x[{i}]", IndexError, "array_namespace") for i in ("[0]", "x", "np.ones(3, bool)")),

@@ -6,8 +6,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import sycl_widgets as sw
+from sycl_widgets.compiler.build import build, file_of
+from sycl_widgets.compiler.source import read_source
 from sycl_widgets.kernels.hot import warming_up
-from tests.support.sources import load
+from tests.support.sources import SOURCES, load
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -167,3 +169,18 @@ def test_a_scalar_is_read_before_the_kernel_overwrites_it(kernels):
 def test_mistakes(parameter, body, message):
     with pytest.raises(sw.CompileError, match=message):
         sw.compile(f"SYCL_KERNEL void k(sycl::id<1> i, {parameter}) {{ {body} }}")
+
+
+def test_a_file_of_spirv_keeps_its_reducers_and_takes_scalars():
+    source = read_source(SOURCES / "reducers.cpp")
+    image = next(i for i in build(source).images if any(k.name == "alone" for k in i.kernels))
+    total = sw.asarray(3, "f4")
+    sw.compile(file_of(image, source, None)).alone(total, 2, total)
+    assert total.item() == 6
+
+
+def test_opencl_c_takes_scalars():
+    text = "kernel void k(double a, int n, global double *x) { x[get_global_id(0)] = a + n; }"
+    x = np.zeros(3)
+    sw.compile(text, lang="opencl").k[3](sw.asarray(7, "u1"), sw.asarray(-2, "i1"), x)
+    assert x.tolist() == [5] * 3

@@ -78,8 +78,9 @@ public:
   random(std::uint64_t seed, std::uint64_t stream) : seed(seed), stream(stream) {}
 
   // `first + i` is an id too, whose own conversion would take it to fit an int.
-  template <int D, class = std::enable_if_t<D == 1>>
-  random(std::uint64_t seed, sycl::id<D> stream) : random(seed, stream[0]) {}
+  template <int D> random(std::uint64_t seed, sycl::id<D> stream) : random(seed, stream[0]) {
+    static_assert(D == 1, "a stream has one number: take a sycl::item, and pass its get_linear_id()");
+  }
 
   // The next 32 bits.
   SW_INLINE std::uint32_t bits() {

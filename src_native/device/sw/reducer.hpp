@@ -66,8 +66,8 @@ public:
   SW_INLINE explicit reducer(number &own) : own(own) {}
 
   SW_INLINE const reducer &combine(number value) const {
-    if constexpr (operation == o::minimum) own = value < own || value != value ? value : own;
-    else if constexpr (operation == o::maximum) own = value > own || value != value ? value : own;
+    if constexpr (operation == o::minimum) own = (value < own) | (value != value) ? value : own;
+    else if constexpr (operation == o::maximum) own = (value > own) | (value != value) ? value : own;
     else if constexpr (std::is_integral_v<T>) own = T(wrapping(own, value));
     else own = operation == o::add ? own + value : own * value;
     return *this;

@@ -9,21 +9,32 @@ SW_INLINE number term(const ELEMENT *x, const ELEMENT *y, size_t j) {
   else return number(x[j]) * number(y[j]);
 }
 
-// Work-items lie side by side in each of ROWS rows, so that neighbours read neighbours.
-SYCL_KERNEL void reduce(sycl::item<1> i, const ELEMENT *x, const ELEMENT *y, size_t n,
-                        reducer result) {
-  const size_t width = i.get_range(0);
-  size_t done = 0;
-  if (ROWS * width <= n) {
+// That rounds less than one after the other.
+template <class T> SW_INLINE T in_pairs(T (&terms)[ROWS]) {
+  // A CPU picks a float in one instruction, but only if it need not let a NaN win.
+  constexpr bool picks_floats = std::is_floating_point_v<T> && reducer::identity() != 0;
+  bool has_nan = false;
+#pragma unroll
+  for (int row = ROWS - 1; row > 0; --row) {
+    T &into = terms[row & (row - 1)];
+    if constexpr (picks_floats) {
+      if (row % 2) has_nan |= __builtin_isunordered(into, terms[row]);
+      into = sycl::OPERATION<>()(into, terms[row]);
+    } else reducer{into}.combine(terms[row]);
+  }
+  return has_nan ? reducer::identity() * 0 : terms[0];  // infinity times zero
+}
+
+// The first index picks a tile of ROWS rows, and the second a column of it.
+SYCL_KERNEL void reduce(sycl::id<2> i, const ELEMENT *x, const ELEMENT *y, size_t n, reducer result) {
+  const size_t start = i[0] * ROWS * COLUMNS;
+  if (start + ROWS * COLUMNS <= n) {
     number terms[ROWS];
 #pragma unroll
-    for (size_t row = 0; row < ROWS; ++row) terms[row] = term(x, y, row * width + i[0]);
-    // In pairs, which rounds less than one after the other.
-#pragma unroll
-    for (int row = ROWS - 1; row > 0; --row) reducer(terms[row & (row - 1)]).combine(terms[row]);
-    result.combine(terms[0]);
-    done = ROWS * width;
-  }
+    for (size_t row = 0; row < ROWS; ++row) terms[row] = term(x, y, start + row * COLUMNS + i[1]);
+    result.combine(in_pairs(terms));
+  } else {
 #pragma nounroll
-  for (size_t j = done + i[0]; j < n; j += width) result.combine(term(x, y, j));
+    for (size_t j = start + i[1]; j < n; j += COLUMNS) result.combine(term(x, y, j));
+  }
 }

@@ -62,65 +62,61 @@ struct pass {
 };
 
 #if SW_LANES > 1
-// Sorts a tile in local memory first, so that neighbours write to neighbours. Each work-item looks
-// after one digit, and `next` is where its next number goes.
+// Sorts a tile in local memory first, so that neighbours write to neighbours. Each sub-group has a
+// run of the tile. Each work-item looks after one digit, and `next` is where that goes on.
 SW_INLINE void move_in_tiles(const pass &p, team::share own, unsigned shift, unsigned member,
                              place_t next) {
-  constexpr unsigned each = TILE / team::size, warps = team::size / lanes;
+  constexpr unsigned runs = team::size / lanes, run = TILE / runs;
   const auto tile = team::local<word_t, TILE>();
   const auto tile_positions = team::local<place_t, INDICES ? TILE : 1>();
-  const auto all_seen = team::local<unsigned, warps * digits>();
+  const auto all_places = team::local<unsigned, runs * digits>();
   const auto distances = team::local<place_t, digits>();
-  const unsigned lane = member % lanes, first = member / lanes * lanes * each + lane;
-  const auto seen = all_seen + member / lanes * digits;
+  const unsigned lane = member % lanes, first = member / lanes * run;
+  const auto places = all_places + member / lanes * digits;
 
   for (size_t start = own.start; start < own.end; start += TILE) {
+    const word_t *x = p.x + start;
     const unsigned size = own.end - start < TILE ? own.end - start : TILE;
-    // What fills up the last tile has the highest digit, and so stays at its end.
-    constexpr word_t filler = INFINITE || !SIGNED ? word_t(-1) : word_t(word_t(-1) >> 1);
-    word_t bits[each];
-    unsigned ranks[each];
-#pragma unroll
-    for (unsigned k = 0; k < each; ++k)
-      bits[k] = first + k * lanes < size ? p.x[start + first + k * lanes] : filler;
-    for (unsigned d = lane; d < digits; d += lanes) seen[d] = 0;
-#pragma unroll
-    for (unsigned k = 0; k < each; ++k) {
-      const unsigned digit = digit_of(bits[k], shift);
-      team::meet<team::sub_group>();
-      unsigned alike = -1;
-#pragma unroll
-      for (unsigned bit = 1; bit < digits; bit *= 2)
-        alike &= team::ballot(digit & bit) ^ (digit & bit ? 0 : -1);
-      const unsigned earlier = seen[digit], before = __builtin_popcount(alike & ((1u << lane) - 1));
-      team::meet<team::sub_group>();
-      if (!before) seen[digit] = earlier + __builtin_popcount(alike);
-      ranks[k] = (earlier + before) * digits + digit;
-    }
+    const unsigned end = first + run < size ? first + run : size;
+    for (unsigned d = lane; d < digits; d += lanes) places[d] = 0;
+    team::meet<team::sub_group>();
+    team::for_each<lanes>(x, first + lane, end,
+                          [&](unsigned, word_t bits) { team::count(places + digit_of(bits, shift)); });
     team::meet<team::whole>();
 
     unsigned total = 0;
-#pragma unroll
-    for (unsigned warp = 0; warp < warps; ++warp) total += all_seen[warp * digits + member];
+    for (unsigned r = 0; r < runs; ++r) total += all_places[r * digits + member];
     unsigned place = team::sum<team::whole, team::before>(total);
     distances[member] = next - place;
     next += total;
-#pragma unroll
-    for (unsigned warp = 0; warp < warps; ++warp) {
-      const unsigned count = all_seen[warp * digits + member];
-      all_seen[warp * digits + member] = place;
+    for (unsigned r = 0; r < runs; ++r) {
+      const unsigned count = all_places[r * digits + member];
+      all_places[r * digits + member] = place;
       place += count;
     }
     team::meet<team::whole>();
 
+#pragma nounroll
+    for (unsigned row = first; row < end; row += lanes) {
+      const unsigned j = row + lane < end ? row + lane : row;  // lanes beyond the end write nothing
+      const word_t bits = x[j];
+      const place_t position = p.position(start + j);
+      const unsigned digit = digit_of(bits, shift);
+      unsigned alike = end - row < lanes ? (1u << (end - row)) - 1 : -1;
 #pragma unroll
-    for (unsigned k = 0; k < each; ++k) {
-      const unsigned to = seen[ranks[k] % digits] + ranks[k] / digits, j = first + k * lanes;
-      tile[to] = bits[k];
-      if (INDICES && j < size) tile_positions[to] = p.position(start + j);
+      for (unsigned bit = 1; bit < digits; bit *= 2)
+        alike &= team::ballot(digit & bit) ^ (digit & bit ? 0 : -1);
+      const unsigned to = places[digit] + __builtin_popcount(alike & ((1u << lane) - 1));
+      team::meet<team::sub_group>();
+      if (alike >> lane == 1) places[digit] = to + 1;
+      if (row + lane < end && to < TILE) {
+        tile[to] = bits;
+        if (INDICES) tile_positions[to] = position;
+      }
+      team::meet<team::sub_group>();
     }
     team::meet<team::whole>();
-#pragma unroll 4
+#pragma unroll 2
     for (unsigned j = member; j < size; j += team::size)
       p.put(distances[digit_of(tile[j], shift)] + j, tile[j], INDICES ? tile_positions[j] : 0);
   }
@@ -136,12 +132,15 @@ SW_IN_TEAMS SYCL_KERNEL void move(sycl::item<1> i, const word_t *x, const place_
   const pass p{x, positions, n, out, positions_out, order};
   const auto next = team::local<place_t, digits>();
   place_t lower = 0;
+#pragma nounroll
   for (unsigned d = member; d < digits; d += team::size) {
     place_t all = 0, earlier = 0;
+#pragma unroll 4
     for (size_t bunch = 0; bunch < bunches; ++bunch) {
       all += sums[bunch * digits + d];
       if (bunch + 1 == number / BUNCH) earlier = all;
     }
+#pragma unroll 4
     for (size_t other = number / BUNCH * BUNCH; other < number; ++other)
       earlier += counts[other * digits + d];
     next[d] = lower + team::sum<team::whole, team::before>(all) + earlier;
