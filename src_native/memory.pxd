@@ -13,7 +13,7 @@ ctypedef pair[size_t, uint64_t] Spare  # an address, and the last work that used
 cdef class Pool:
     cdef Stream stream
     cdef unordered_map[size_t, vector[Spare]] spares
-    cdef size_t spare_bytes
+    cdef size_t spare_bytes, most_spare_bytes
     cdef size_t used_bytes
 
     cdef int take(self, Block block) except -1

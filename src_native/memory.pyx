@@ -8,7 +8,8 @@ from sycl_widgets._native.stream cimport is_forked, stream_of
 
 import gc
 
-cdef size_t MOST_SPARE_BYTES = 256 << 20
+cdef size_t SPARE_BYTES_ON_ANY_DEVICE = 256 << 20
+cdef size_t SPARE_PART_OF_A_GPU = 16  # its driver takes longer to allocate than a kernel to fill
 cdef size_t NOT_REUSABLE = 0  # a capacity that no block asks for
 cdef dict pools = {}
 
@@ -26,7 +27,10 @@ cdef class Pool:
     """Keeps freed blocks. The queue is in order, so its next work can use them with no wait."""
 
     def __init__(self, Stream stream):
-        self.stream = stream
+        self.stream, self.most_spare_bytes = stream, SPARE_BYTES_ON_ANY_DEVICE
+        if not stream.queue.shares_host_memory:
+            part = stream.device.global_mem_size // SPARE_PART_OF_A_GPU
+            self.most_spare_bytes = max(self.most_spare_bytes, part)
 
     cdef int take(self, Block block) except -1:
         cdef vector[Spare] *spares = &self.spares[block.capacity]
@@ -40,7 +44,7 @@ cdef class Pool:
         return 0
 
     def allocate(self, size_t size):
-        if self.spare_bytes > MOST_SPARE_BYTES and not self.stream.interrupted:
+        if self.spare_bytes > self.most_spare_bytes and not self.stream.interrupted:
             self.stream.drain()
         address = self.stream.queue.allocate(size)
         if not address and not self.stream.interrupted:
@@ -59,9 +63,9 @@ cdef class Pool:
 
     cdef int give_back(self, size_t capacity, Spare spare, bint reusable) except -1:
         self.used_bytes -= capacity
-        self.spare_bytes += capacity if reusable else MOST_SPARE_BYTES + 1
+        self.spare_bytes += capacity if reusable else self.most_spare_bytes + 1
         self.spares[capacity if reusable else NOT_REUSABLE].push_back(spare)
-        if self.spare_bytes <= MOST_SPARE_BYTES or is_forked():
+        if self.spare_bytes <= self.most_spare_bytes or is_forked():
             return 0
         if self.stream.completed == self.stream.submitted:
             self.trim()

@@ -11,7 +11,7 @@ from sycl_widgets.algorithms import inputs, library, teams
 from sycl_widgets.arrays import Array
 
 # By lanes: the most shares for each compute unit, and the shortest share.
-_SHARES = {1: (4, 1 << 15), 32: (32, 1024)}
+_SHARES = {1: (4, 1 << 15), 32: (48, 1024)}
 
 
 def cumsum(x: Any, axis: int | None = None, **options: object) -> Array:

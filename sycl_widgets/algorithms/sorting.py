@@ -16,7 +16,7 @@ from sycl_widgets.kernels import Kernel
 
 _DIGITS, _BUNCH = 256, 32
 _SHORTEST_ON_CPU = 1 << 14
-_TEAMS_PER_UNIT = 4
+_TEAMS_PER_UNIT = {1: 4, 32: 16}  # by lanes
 
 
 def sort(x: Any, **options: object) -> Array:
@@ -39,7 +39,7 @@ def _sorted(name: str, given: Any, options: dict[str, object], *, gives_indices:
         return result
     lanes, index = teams.lanes_on(device), inputs.UNSIGNED[4 if size < 1 << 32 else 8]
     count, move, shortest = _kernels(device, lanes, x.dtype, index, gives_indices)
-    most = max(_TEAMS_PER_UNIT * device.queue.compute_units, size >> 31)
+    most = max(_TEAMS_PER_UNIT[lanes] * device.queue.compute_units, size >> 31)
     number, length = teams.share_out(size, most, shortest)
     sizes = teams.in_teams(number * teams.team_size(lanes), lanes)
     counts = inputs.new(device, (number, _DIGITS), index)

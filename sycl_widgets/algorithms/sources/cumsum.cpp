@@ -50,7 +50,7 @@ SW_INLINE sum_t scan_rows(const ELEMENT *x, size_t j, size_t end, sum_t carry, r
 
 SW_IN_TEAMS SYCL_KERNEL void scan_shares(sycl::id<1> i, const ELEMENT *x, size_t n, size_t length,
                                          const sum_t *totals, result_t *out) {
-  constexpr unsigned rows = lanes == 1 ? 1 : 4, row = 4 * lanes;
+  constexpr unsigned rows = lanes == 1 ? 1 : 2, row = 4 * lanes;
   const unsigned lane = i[0] % lanes;
   const team::share own(i[0] / lanes, length, n);
   sum_t carry = sum_of(totals, 0, i[0] / lanes, lane);
