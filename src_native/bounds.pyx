@@ -114,7 +114,8 @@ cdef class Bounds:
                 if node.form != PHI:
                     exact = self.exact(place, facts, DEPTH)
                     node.known = wrapped(exact, node.bits)
-                    node.is_reached, node.is_exact = True, is_within(exact, whole(node.bits))
+                    node.is_reached = True
+                    node.is_exact = node.form != GIVEN and is_within(exact, whole(node.bits))
                 node.defined_under = facts
                 place += 1
             has_grown |= self.leave(number)

@@ -145,3 +145,9 @@ def test_work_items_that_are_done_wait_for_as_many_turns_as_the_others_take(devi
     kernel[sw.nd_range(16, 16)](1, x := np.zeros(64, "i1"), goes := np.ones(16, "i4"))
     assert x.tolist() == [k >= i % 4 for i in range(16) for k in range(4)]
     assert (goes == 2).all()
+
+
+def test_a_saturated_index_is_not_taken_for_the_number_it_was_cut_from(device):
+    source = "kernel void k(global long *x) { x[0] = convert_int_sat(x[0]); }"
+    sw.compile(source, lang="opencl").k[1](x := np.array([2**63 - 1]))
+    assert x[0] == 2**31 - 1
