@@ -23,7 +23,7 @@ _MEETINGS = {
     *(Op.CONTROL_BARRIER, Op.BARRIER_ARRIVE, Op.BARRIER_WAIT),
 }
 # Those whose result follows from their operands alone.
-_PURE = {*range(Op.ACCESS_CHAIN, Op.CONTROL_BARRIER), Op.PHI, Op.EXPECT, *range(401, 404)}
+PURE = {*range(Op.ACCESS_CHAIN, Op.CONTROL_BARRIER), Op.PHI, Op.EXPECT, *range(401, 404)}
 
 
 def is_meeting(draft: Draft, step: Step) -> bool:
@@ -99,4 +99,4 @@ class Divergence:
             )
         if self._draft.library_call(step) is not None:
             return any(map(self._draft.sizes.is_pointer, step.ids()))
-        return step.op not in _PURE
+        return step.op not in PURE

@@ -10,6 +10,7 @@ from sycl_widgets.compiler.guards.divergence import varying_in_vector
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.entry import take_pack
 from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.guards.first_effect import first_effect
 from sycl_widgets.compiler.guards.folding import fold_constants
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
@@ -95,7 +96,9 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     loops = Loops(draft, faults, meetings.steps if are_together else {}, varying)
     draft.rewrite(loops.rewrites(only_endless=False) | loops.looks_before_meetings())
     draft.rewrite(guarded)
-    _begin(draft, faults, loops)
+    # A GPU's thread would wait for the stop flag before it asked for its data.
+    looks_late = not faults.has_ghosts and not watch
+    _begin(draft, faults, None if looks_late else loops)
     if not are_together:
         meetings.reserve_sites()
     last = faults.finish()
@@ -103,6 +106,8 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
         watch.insert(last)
         return last if are_together else meetings.gather(last), None
     claims = prove(draft, faults, loops)
+    if looks_late:
+        draft.rewrite({first_effect(draft, faults.end): loops.look_before})
     return last if are_together else meetings.gather(last), claims
 
 
@@ -130,6 +135,5 @@ def _begin(draft: Draft, faults: Faults, loops: Loops | None) -> None:
     faults.begin(cursor)
     places.tell_limits(draft, cursor)
     if loops:
-        with places.once_in_a_band(draft, cursor):
-            loops.look_at_start(cursor)
+        loops.look_at_start(cursor)
     cursor.emit(Op.BRANCH, body)

@@ -9,6 +9,7 @@ from functools import partial, reduce
 from sycl_widgets.compiler.guards.counting import Counted, counted
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.guards.places import once_in_a_band
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Graph, Loop, reached
@@ -57,10 +58,15 @@ class Loops:
         """A launch that is still queued, and the rest of a large one, end here."""
         if not self._can_stop:
             return
-        self._end_if_stopped(cursor)
         is_short = self._draft.signature.narrow and not self._graph.loops
-        if not (is_short or self._draft.target.cpu):
-            self._refresh_flag(cursor)
+        with once_in_a_band(self._draft, cursor):
+            self._end_if_stopped(cursor)
+            if not (is_short or self._draft.target.cpu):
+                self._refresh_flag(cursor)
+
+    def look_before(self, cursor: Cursor, step: Step) -> None:
+        self.look_at_start(cursor)
+        cursor.put(step)
 
     def rewrites(self, *, only_endless: bool) -> dict[Step, Rewrite]:
         graph, blocks = self._graph, self._draft.function.blocks
