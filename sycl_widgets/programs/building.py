@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from sycl_widgets.backends.libraries import library_dir, runtime_versions
+from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler import cache
 from sycl_widgets.compiler.build import compiler_digest, in_worker
 from sycl_widgets.compiler.inputs import DEVICE_HEADERS, stamp
@@ -107,7 +107,7 @@ def _precompiled(
     if not (prelude := prelude_of(str(source.text))):
         return None
     given = options.for_prelude(source.options)
-    installation = tools, runtime_versions(), library_dir(), DEVICE_HEADERS
+    installation = tools, compiler_digest(), library_dir(), DEVICE_HEADERS
     keys = [(half, prelude, given, installation) for half in Precompiled._fields]
     device, host = map(cache.stored_file, keys)
     if device and host and not renew:

@@ -41,7 +41,9 @@ def link(
     start = [linker, *registration(place.folder, images, defaults)]
     # An RPATH, unlike a RUNPATH, also serves the wheel's libOpenCL, which has neither.
     runtime = ["-Wl,--disable-new-dtags", *runtime_path(library_dir())]
-    return link_with(start, files, [*options, f"{library_dir()}/libsycl.so", *runtime], place)
+    # Intel's maths library is what icpx links, and twice as fast as the system's.
+    libraries = [f"{library_dir()}/{name}" for name in ("libsycl.so", "libimf.so")]
+    return link_with(start, files, [*options, *libraries, *runtime], place)
 
 
 def runtime_path(folder: Path) -> list[str]:

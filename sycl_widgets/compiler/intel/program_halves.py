@@ -27,11 +27,17 @@ _PRECOMPILED = "/sycl_widgets/precompiled"
 _PRECOMPILED_START = b"CPCH"
 _CONSTANTS = f'#include "{DEVICE_HEADERS}/sw/intel/constants.hpp"\n'
 _SYCL = "#include <sycl/sycl.hpp>\n"
-# Without NDEBUG, SYCL has every kernel compiled for the host too, only for debuggers.
-_SYCL_ON_HOST = f"""#pragma push_macro("NDEBUG")
+# Without NDEBUG, SYCL has every kernel compiled for the host too, only for debuggers. The code
+# that submits a reduction is long, and takes microseconds however it is compiled.
+_SYCL_ON_HOST = """#pragma push_macro("NDEBUG")
 #undef NDEBUG
 #define NDEBUG
-{_SYCL}#pragma pop_macro("NDEBUG")
+{needs_of_reductions}
+#pragma clang optimize off
+#include <sycl/reduction.hpp>
+#pragma clang optimize on
+#include <sycl/sycl.hpp>
+#pragma pop_macro("NDEBUG")
 #include <cassert>
 """
 # The kernels' lines and columns, without which most edits leave the header as it was.
@@ -67,7 +73,9 @@ def host_options(options: Sequence[str]) -> list[str]:
 
 
 def host_prelude(prelude: str) -> str:
-    return prelude.replace(_SYCL, _SYCL_ON_HOST)
+    reductions = (library_dir().parent / "include/sycl/reduction.hpp").read_text("utf-8")
+    needs = "\n".join(re.findall(r"^#include <.*?>", reductions, re.MULTILINE))
+    return prelude.replace(_SYCL, _SYCL_ON_HOST.format(needs_of_reductions=needs))
 
 
 def _to_front_end(*options: str) -> list[str]:
