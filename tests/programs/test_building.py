@@ -117,9 +117,10 @@ def test_a_file_of_kernels_gives_in_a_program_what_it_gives_in_python(
     assert total[0] > 0
 
     monkeypatch.delenv("OCL_ICD_VENDORS")  # icpx may come with a loader and a driver of its own
+    options = ["-Wno-format", *([f"--compiler={compiler}"] if compiler else [])]
     for _ in range(2):
         jobs.clear()
-        output = sw.run(SOURCES / "calls_kernels.cpp", options=["--compiler=icpx"] * bool(compiler))
+        output = sw.run(SOURCES / "calls_kernels.cpp", options=options)
         assert output.stdout == f"2 rows\n2 3 4 6\n{total[0]}\n"
     assert not jobs
 

@@ -20,12 +20,21 @@
 #include <sw/reducer.hpp>
 #include <sw/view.hpp>
 
-#define SYCL_KERNEL inline
+#define SYCL_KERNEL
 
 #if defined(__SYCL_DEVICE_ONLY__) && defined(SYCL_IMPLEMENTATION_ONEAPI)
+namespace sw::detail {
+// As in a cell, an index or a half can be printed as the number that it stands for.
+template <class T> SW_INLINE auto printable(T value) {
+  if constexpr (!std::is_class_v<T>) return value;
+  else if constexpr (sizeof(T) >= sizeof(size_t)) return static_cast<size_t>(value);
+  else return static_cast<float>(value);
+}
+}  // namespace sw::detail
+
 // DPC++ has its own function for this. Host code is only parsed here, and keeps the usual one.
 template <class... Values> SW_INLINE int sw_printf(const char *format, Values... values) {
-  return sycl::ext::oneapi::experimental::printf(format, values...);
+  return sycl::ext::oneapi::experimental::printf(format, sw::detail::printable(values)...);
 }
 namespace std {
 using ::sw_printf;
