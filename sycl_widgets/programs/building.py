@@ -86,7 +86,7 @@ def _compile(
     source: Source, number: int | None, tools: Toolchain, force: bool, place: Workplace
 ) -> Compiled:
     # Most edits leave the kernels' names and captures as they were, so the host need not wait.
-    last_time = ("kernels of", source.name, number)
+    last_time = ("kernels of", source.name, number, compiler_digest())
     guess: Integration | None = cache.cached(last_time, lambda: None)
 
     def attempt(renew: bool) -> Compiled:

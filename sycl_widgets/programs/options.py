@@ -9,7 +9,7 @@ from sycl_widgets.compiler.source import ANY_RANGE
 from sycl_widgets.errors import CompileError
 
 # Kernels are always optimised: nothing could step through them.
-_HOST_ONLY = re.compile(r"-O.*|-g.*|-m.*|-pthread|-fopenmp.*|-f(no-)?(pi[ce]|PI[CE])")
+_HOST_ONLY = re.compile(r"-O.*|-g.*|-m.*|-pthread|-fopenmp-simd|-f(no-)?(pi[ce]|PI[CE])")
 _LINKED_IN = re.compile(r"-pthread|-Ofast|-ffast-math")
 _AS_IT_IS = re.compile(r"-fsycl(-unnamed-lambda|-targets=spir64|-id-queries-fit-in-int)?")
 _OF_SYCL = re.compile(r"-f(no-)?sycl.*|-Xs.*")
