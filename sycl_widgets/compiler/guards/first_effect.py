@@ -1,4 +1,4 @@
-"""Finds how far a work-item gets on reading and computing alone."""
+"""Finds how far a work-item gets before it does anything that the host could see."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from sycl_widgets.compiler.guards.divergence import PURE
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.graph import Graph, reached
-from sycl_widgets.spirv.codes import Op
+from sycl_widgets.spirv.codes import Op, Storage
 
 
 def first_effect(draft: Draft, end: int) -> Step:
-    """The last step that all work-items reach before any changes something or enters a loop.
+    """The last step that all work-items reach before any waits, writes an array or enters a loop.
 
     It lies before the block `end`, in which all work-items end.
     """
@@ -20,7 +20,7 @@ def first_effect(draft: Draft, end: int) -> Step:
 
     def is_harmless(step: Step) -> bool:
         if step.op == Op.STORE:
-            return step.args[0] in own
+            return step.args[0] in own or draft.sizes.storage(step.args[0]) == Storage.LOCAL
         if step.op == Op.EXT_INST:
             return not any(map(draft.sizes.is_pointer, step.ids()))
         return step.op in PURE or step.op in (Op.LOAD, Op.ASSUME_TRUE)

@@ -127,7 +127,8 @@ class Loops:
 
         Only a few work-items look past the cache: if all did, they would queue up for that word.
         """
-        ids = [cursor.built_in(BuiltIn.GLOBAL_ID, axis) for axis in range(3)]
+        rank = self._draft.signature.dimensions or 3
+        ids = [cursor.built_in(BuiltIn.GLOBAL_ID, axis) for axis in range(rank)]
         ids[0] = cursor.compute(Op.SHIFT_RIGHT_LOGICAL, ids[0], cursor.u64(_NEIGHBOUR_BITS))
         place = cursor.value(
             Op.U_CONVERT, self._draft.writer.int, reduce(partial(cursor.compute, Op.I_ADD), ids)
