@@ -77,6 +77,14 @@ def test_work_items_that_return_before_a_barrier_count(kernels):
     assert count[0] == 256 + 1000
 
 
+def test_a_fault_before_a_barrier_holds_nobody_up(kernels):
+    launch, total = kernels.faulty_at_a_barrier[sw.nd_range(256, 64)], np.zeros(1, "i4")
+    with pytest.raises(sw.BoundsError):
+        launch(np.ones(100, "i4"), total)
+    launch(np.ones(256, "i4"), total)
+    assert total[0] == 256
+
+
 def test_its_result_goes_to_any_array_of_one_element(kernels):
     history, host = sw.zeros(4, "f4"), np.zeros((), "f4")
     for n, place in enumerate([history[0], history[2:3], host], 1):

@@ -39,7 +39,9 @@ class Meetings:
     def are_reached_by_all(self, origins: Origins) -> bool:
         """Tries to make them so, where that is cheap. If not, `gather` must follow."""
         draft = self._draft
-        at_risk = self._algorithms if draft.target.ends_anywhere else list(self.steps)
+        # With a reducer, a work-item that returns still has an algorithm ahead of it.
+        may_end = draft.target.ends_anywhere and not draft.signature.reduces
+        at_risk = self._algorithms if may_end else list(self.steps)
         if not at_risk:
             return True
 

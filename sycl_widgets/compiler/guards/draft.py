@@ -42,6 +42,7 @@ class Draft:
         writer.decorate(self.pack, Decoration.ALIGNMENT, 8)
         self.watched = Watched()
         self.is_scalar = False
+        self.has_returned = 0  # a variable, where reducers.py needs one
         self._pinned = dict(pins.words)
         self._words: dict[tuple[int, int], int] = {}
         self._requests: dict[int, str] = {}

@@ -15,7 +15,7 @@ from sycl_widgets.compiler.guards.folding import fold_constants
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
-from sycl_widgets.compiler.guards.reducers import combine_reducers
+from sycl_widgets.compiler.guards.reducers import combine_reducers, note_returns
 from sycl_widgets.compiler.guards.regions import Regions
 from sycl_widgets.compiler.guards.rounding import settle_rounding, unmask_fused_steps
 from sycl_widgets.compiler.guards.scalars import read_scalars
@@ -101,6 +101,8 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     _begin(draft, faults, None if looks_late else loops)
     if not are_together:
         meetings.reserve_sites()
+    if draft.signature.reduces and meetings.steps and not faults.has_ghosts:
+        note_returns(draft)
     last = faults.finish()
     if watch:
         watch.insert(last)

@@ -1,6 +1,6 @@
 """Combines what work-items give to a `sw::reducer`. The host's side is src_native/partials.pyx.
 
-This comes after all guards. So every work-item reaches the group's algorithm, however it ended,
+This comes after all guards. So every work-item reaches the group's algorithm, wherever it returned,
 and a GPU's thread does so once for all the rows that it strides over.
 """
 
@@ -35,6 +35,20 @@ _INSTRUCTIONS = {
 }
 
 
+def note_returns(draft: Draft) -> None:
+    """Have only the work-items that return combine their reducers.
+
+    One that a fault or a stop ends early would meet the others at their own barriers, and a GPU
+    hangs where barriers of different kinds meet.
+    """
+    once = draft.once
+    draft.has_returned = once.variable(draft.writer.int)
+    once.store(draft.has_returned, once.u32(0))
+    for block in draft.function.blocks.values():
+        if block.end.op == Op.RETURN:
+            block.steps.insert(-1, Step(Op.STORE, 0, 0, [draft.has_returned, once.u32(1)]))
+
+
 def combine_reducers(draft: Draft) -> None:
     writer, function = draft.writer, draft.function
     writer.require(Capability.GROUPS)
@@ -45,11 +59,19 @@ def combine_reducers(draft: Draft) -> None:
     }
     rewrites: dict[Step, Rewrite] = {}
     end = writer.new_id()
+
+    def go_to_end(cursor: Cursor, step: Step) -> None:
+        if draft.has_returned:
+            cursor.require(cursor.is_zero(cursor.load(draft.has_returned)), end)
+            cursor.put(step)
+        else:
+            cursor.emit(Op.BRANCH, end)
+
     for step in function.steps():
         if draft.request(step) == "contribute":
             rewrites[step] = reducers[writer.binary.number(step.args[1])].contribute
         elif step.op == Op.RETURN:
-            rewrites[step] = lambda cursor, _: cursor.emit(Op.BRANCH, end)
+            rewrites[step] = go_to_end
     if not draft.pins.are_set:  # rounds take the general build
         rewrites[function.first.end] = partial(_work_or_combine, [*reducers.values()], end)
     draft.rewrite(rewrites)

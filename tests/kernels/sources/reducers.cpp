@@ -29,6 +29,12 @@ SYCL_KERNEL void around_a_barrier(sycl::nd_item<1> it, size_t n, sw::reducer<int
   count += 10;
 }
 
+SYCL_KERNEL void faulty_at_a_barrier(sycl::nd_item<1> it, sw::view<int> x, sw::reducer<int> total) {
+  int own = x[it.get_global_id(0)];
+  sycl::group_barrier(it.get_group());
+  total += own;
+}
+
 SYCL_KERNEL void alone(float a, int n, sw::reducer<float> total) {
   for (int turn = 0; turn < n; ++turn) total += a;
 }
