@@ -12,19 +12,23 @@
 
 namespace shim {
 
-inline void CL_CALLBACK note_time(cl_event, cl_int, void *moment) {
-  const std::unique_ptr<std::shared_ptr<std::atomic<double>>> held(
-      static_cast<std::shared_ptr<std::atomic<double>> *>(moment));
-  const auto now = std::chrono::steady_clock::now().time_since_epoch();
-  **held = std::chrono::duration<double>(now).count();
+using Moment = std::shared_ptr<std::atomic<double>>;
+
+inline double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-// A command that has started by now is timed from now.
-inline std::shared_ptr<Lap> lap_of(const sycl::event &event) {
+inline void CL_CALLBACK note_time(cl_event, cl_int, void *moment) {
+  **std::unique_ptr<Moment>(static_cast<Moment *>(moment)) = seconds_now();
+}
+
+// One that has started already counts from when it was `queued`, so that no lap is too short.
+inline std::shared_ptr<Lap> lap_of(const sycl::event &event, double queued) {
   const auto lap = std::make_shared<Lap>();
   for (const cl_event native : sycl::get_native<sycl::backend::opencl>(event)) {
-    for (const auto &[status, moment] : {std::pair{CL_RUNNING, &lap->start}, {CL_COMPLETE, &lap->end}})
-      clSetEventCallback(native, status, note_time, new std::shared_ptr<std::atomic<double>>(lap, moment));
+    clSetEventCallback(native, CL_RUNNING, note_time, new Moment(lap, &lap->start));
+    if (lap->start) lap->start = queued;
+    clSetEventCallback(native, CL_COMPLETE, note_time, new Moment(lap, &lap->end));
     clReleaseEvent(native);
   }
   return lap;

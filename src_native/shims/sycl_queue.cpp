@@ -190,10 +190,11 @@ void Queue::follow(Queue &other) {
 
 std::shared_ptr<Lap> Queue::timed_launch(const Kernel &kernel, const Geometry &geometry,
                                          const void *pack, size_t size, size_t local_bytes) {
+  const double queued = seconds_now();
   state->fenced = state->submitted;  // so that it gets an event
   launch(kernel, geometry, pack, size, local_bytes);
   const bool can_tell = is_cpu && state->device.get_backend() == sycl::backend::opencl;
-  return can_tell ? lap_of(*state->last) : nullptr;
+  return can_tell ? lap_of(*state->last, queued) : nullptr;
 }
 
 Fence Queue::fence() {
