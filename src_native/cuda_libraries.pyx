@@ -70,7 +70,7 @@ cdef class PyTorch(CudaLibrary):
             if tensor.is_neg() or tensor.is_conj() or not tensor.is_contiguous():
                 return None
             address, nbytes, shape = tensor.data_ptr(), tensor.nbytes, tuple(tensor.shape)
-            if not can_order(queue, address) or overruns_storage(tensor, address + nbytes):
+            if not can_order(queue, address) or overruns_storage(tensor):
                 return None
         except RuntimeError:  # it is sparse or nested
             return None
@@ -80,7 +80,7 @@ cdef class PyTorch(CudaLibrary):
         return self.get_raw_stream(ordinal)
 
 
-cpdef bint overruns_storage(tensor, size_t end) except -1:
-    """A tensor keeps its shape when its storage is made smaller."""
-    storage = tensor.untyped_storage()
-    return end > <size_t>storage.data_ptr() + <size_t>storage.nbytes()
+cpdef bint overruns_storage(tensor) except -1:
+    """Of a contiguous tensor, which keeps its shape when its storage is made smaller."""
+    end = tensor.storage_offset() * tensor.element_size() + tensor.nbytes
+    return end > tensor.untyped_storage().nbytes()

@@ -52,6 +52,7 @@ cdef class Exchange:
         """No Python code runs once the first is queued, so no copy is left without its follower."""
         cdef Copy copy
         cdef Stream stream, source, target
+        cdef size_t into, out_of
         for stream in self.streams:
             stream.make_room()
         for copy in self.copies:
@@ -59,11 +60,12 @@ cdef class Exchange:
         for copy in self.copies:
             source = copy.source.stream
             source.follow(copy.target.stream, copy.last_read)
-            source.queue.copy(
-                copy.target.address + copy.target_offset,
-                copy.source.address + copy.source_offset,
-                copy.size,
-            )
+            into = copy.target.address + copy.target_offset
+            out_of = copy.source.address + copy.source_offset
+            if copy.target.stream is source:
+                source.queue.copy(into, out_of, copy.size)
+            else:
+                source.queue.send(into, out_of, copy.size)
             source.submitted += 1
             copy.source.last_use = source.submitted
         # All marks come first, or each device would wait for its neighbours' neighbours too.

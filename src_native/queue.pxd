@@ -47,6 +47,7 @@ cdef class Queue:
         self, Entry entry, Geometry *geometry, uint64_t *pack, int words, size_t local_bytes
     ) except -1
     cdef bint joins(self, Queue other) noexcept
+    cdef int send(self, size_t target, size_t source, size_t size) except -1
     cdef int mark(self) except -1
     cdef int follow(self, Queue other) except -1
     cdef Lap timed_launch(

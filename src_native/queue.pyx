@@ -33,7 +33,7 @@ cdef class Queue:
         raise NotImplementedError
 
     cpdef int copy(self, size_t target, size_t source, size_t size) except -1:
-        """Queue a copy within this device, or into one that it `joins`."""
+        """Queue a copy within this device."""
         raise NotImplementedError
 
     cpdef int upload(self, size_t target, size_t source, size_t size) except -1:
@@ -58,8 +58,12 @@ cdef class Queue:
         raise NotImplementedError
 
     cdef bint joins(self, Queue other) noexcept:
-        """Whether each can copy into the other's memory, and `follow` the other."""
+        """Whether each can `send` to the other's memory, and `follow` the other."""
         return False
+
+    cdef int send(self, size_t target, size_t source, size_t size) except -1:
+        """Queue a copy into the memory of a device that this one joins."""
+        return self.copy(target, source, size)
 
     cdef int mark(self) except -1:
         """Note the end of the work so far, for others to follow."""

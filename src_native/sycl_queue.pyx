@@ -48,6 +48,7 @@ cdef extern from "sycl_queue.hpp" namespace "shim" nogil:
         void transfer(void *, const void *, size_t) except +raise_sycl_error
         vector[Kernel] load(string, vector[string]) except +raise_sycl_error
         void launch(Kernel &, ShimGeometry &, void *, size_t, size_t) except +raise_sycl_error
+        void send(void *, const void *, size_t) except +raise_sycl_error
         void mark() except +raise_sycl_error
         void follow(ShimQueue &) except +raise_sycl_error
         shared_ptr[ShimLap] timed_launch(
@@ -179,6 +180,10 @@ cdef class SyclQueue(Queue):
         if not isinstance(other, SyclQueue):
             return False
         return self.queue.has_gates and (<SyclQueue>other).queue.has_gates
+
+    cdef int send(self, size_t target, size_t source, size_t size) except -1:
+        self.queue.send(<void *>target, <void *>source, size)
+        return 0
 
     cdef int mark(self) except -1:
         self.queue.mark()

@@ -53,7 +53,7 @@ struct Queue::State {
   std::vector<sycl::event> timed;
   std::optional<sycl::event> last;
   std::unordered_set<sycl::event> lent;
-  std::vector<sycl::event> gates;  // what the next command waits for
+  bool has_jobs = false;  // whether the last work is the waiter's, and not a command
   uint64_t submitted = 0, fenced = 0, marked = 0;
   void *scratch = nullptr;
   Waiter waiter;
@@ -70,12 +70,12 @@ struct Queue::State {
   // An event costs a third of a launch, and a wait needs one. The first command after a wait
   // is the one most often waited for, so only it gets one.
   template <class Group> void submit(const Group &group) {
-    if (!gates.empty()) {
+    if (has_jobs) {
       last = queue->submit([&](sycl::handler &handler) {
-        handler.depends_on(gates);
+        if (!waiter.has_reached(submitted)) handler.depends_on(gate());
         group(handler);
       });
-      gates.clear();
+      has_jobs = false;
     } else if (submitted == fenced || queue != &plain) {
       last = queue->submit(group);
     } else {
@@ -83,6 +83,13 @@ struct Queue::State {
       experimental::submit(*queue, group);
     }
     ++submitted;
+  }
+
+  // It opens once the waiter has done its jobs so far, just before that works on the next command.
+  sycl::event gate() {
+    const auto gate = std::make_shared<OpenClGate>(context);
+    waiter.add(submitted, [gate] { gate->open(); });
+    return gate->event();
   }
 
   void throw_failure() {
@@ -170,24 +177,6 @@ void Queue::launch(const Kernel &kernel, const Geometry &geometry, const void *p
   if (state->queue != &state->plain) state->timed.push_back(*state->last);
 }
 
-void Queue::mark() {
-  const Fence end = fence();
-  state->waiter.watch(*state->last, state->marked = end.ticket);
-}
-
-// Slices have a context each, and the runtime joins contexts through one thread for all. So the
-// next command waits for a gate, which this queue's own waiter opens just before it works on that.
-void Queue::follow(Queue &other) {
-  if (state->gates.empty()) {
-    const Fence end = fence();
-    state->waiter.watch(*state->last, end.ticket);
-  }
-  const auto gate = std::make_shared<OpenClGate>(state->context);
-  state->gates.push_back(gate->event());
-  state->last.reset();
-  state->waiter.relay(other.state->waiter, other.state->marked, [gate] { gate->open(); });
-}
-
 std::shared_ptr<Lap> Queue::timed_launch(const Kernel &kernel, const Geometry &geometry,
                                          const void *pack, size_t size, size_t local_bytes) {
   const double queued = seconds_now();
@@ -197,17 +186,46 @@ std::shared_ptr<Lap> Queue::timed_launch(const Kernel &kernel, const Geometry &g
   return can_tell ? lap_of(*state->last, queued) : nullptr;
 }
 
+// Slices have a context each, and the runtime joins contexts through one thread for all. So their
+// waiters do it, between one command and the next. That spares the driver commands for halos, too.
+void Queue::add_job(std::function<void()> job) {
+  watch_end();
+  state->waiter.add(++state->submitted, std::move(job));
+  state->has_jobs = true;
+  state->last.reset();
+}
+
+void Queue::watch_end() {
+  if (state->has_jobs) return;
+  const Fence end = fence();
+  state->waiter.watch(*state->last, end.ticket);
+}
+
+void Queue::send(void *target, const void *source, size_t size) {
+  add_job([=] { std::memcpy(target, source, size); });
+}
+
+void Queue::mark() {
+  watch_end();
+  state->marked = state->submitted;
+}
+
+void Queue::follow(Queue &other) {
+  add_job([theirs = other.state, ticket = other.state->marked] { theirs->waiter.await(ticket); });
+}
+
 Fence Queue::fence() {
   if (!state->last) {
     if (is_cpu) {
       // The CPU driver leaves one core to the waiting thread. That thread works on the queued
       // kernels while it waits for a fill, but idles while it waits for a barrier.
       if (!state->scratch) state->scratch = allocate(1);
-      state->last = state->queue->memset(state->scratch, 0, 1, std::exchange(state->gates, {}));
+      state->fenced = state->submitted;  // so that it gets an event
+      zero(state->scratch, 1);
     } else {
       state->last = state->queue->ext_oneapi_submit_barrier();
+      ++state->submitted;
     }
-    ++state->submitted;
   }
   state->fenced = state->submitted;
   return {std::make_shared<sycl::event>(*state->last), state->submitted};
@@ -244,7 +262,7 @@ void Queue::start_timing() {
 }
 
 double Queue::stop_timing() {
-  if (!state->gates.empty()) fence();
+  if (state->has_jobs) fence();
   state->queue = &state->plain;
   // After an error or an interrupt. Asking unfinished work for its time would block.
   if (state->last && !is_complete(*state->last)) {

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -57,6 +58,7 @@ public:
   std::shared_ptr<Lap> timed_launch(const Kernel &kernel, const Geometry &geometry, const void *pack,
                                     size_t size, size_t local_bytes);
 
+  void send(void *target, const void *source, size_t size);
   void mark();
   void follow(Queue &other);
 
@@ -72,10 +74,13 @@ public:
   bool has_lent(const void *event);
 
   bool is_cpu;
-  bool has_gates;  // whether it can mark and follow
+  bool has_gates;  // whether it can send, mark and follow
   size_t compute_units, max_local_bytes, max_local_size[3];
 
 private:
+  void add_job(std::function<void()> job);
+  void watch_end();
+
   struct State;
   State *state;
 };

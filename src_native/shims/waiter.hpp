@@ -22,18 +22,26 @@ namespace shim {
 // Never destroyed, as its thread may be inside a kernel that never ends. It does its jobs in turn.
 class Waiter {
 public:
-  // Tickets rise with the order of the events in their queue.
-  void watch(const sycl::event &event, uint64_t ticket) {
+  // Tickets rise with the order of the work in its queue.
+  void add(uint64_t ticket, std::function<void()> run) {
     std::unique_lock lock(mutex);
-    if (ticket <= watched) return;
-    watched = ticket;
-    add(lock, [event = event]() mutable { event.wait(); }, ticket);
+    add(lock, ticket, std::move(run));
   }
 
-  // Calls `open` once `other`, which watches that ticket, has reached it.
-  void relay(Waiter &other, uint64_t ticket, std::function<void()> open) {
+  void watch(const sycl::event &event, uint64_t ticket) {
     std::unique_lock lock(mutex);
-    add(lock, [&other, ticket, open] { other.await(ticket), open(); }, 0);
+    if (ticket > added) add(lock, ticket, [event = event]() mutable { event.wait(); });
+  }
+
+  bool has_reached(uint64_t ticket) const { return done >= ticket; }
+
+  // For another waiter's job. A neighbour is seldom far behind, and that core has no other work.
+  void await(uint64_t ticket) {
+    using clock = std::chrono::steady_clock;
+    const auto end = clock::now() + std::chrono::microseconds(200);
+    while (done < ticket && clock::now() < end) std::this_thread::yield();
+    std::unique_lock lock(mutex);
+    progress.wait(lock, [&] { return done >= ticket; });
   }
 
   bool reached(uint64_t ticket, double seconds) {
@@ -50,20 +58,11 @@ private:
     uint64_t ticket;
   };
 
-  void add(std::unique_lock<std::mutex> &lock, std::function<void()> run, uint64_t ticket) {
-    if (!std::exchange(has_started, true)) start();
-    jobs.push_back({std::move(run), ticket});
+  void add(std::unique_lock<std::mutex> &lock, uint64_t ticket, std::function<void()> run) {
+    if (!added) start();
+    jobs.push_back({std::move(run), added = ticket});
     lock.unlock();
     work.notify_one();
-  }
-
-  // A neighbour is seldom far behind, and the caller's core has nothing else to do.
-  void await(uint64_t ticket) {
-    using clock = std::chrono::steady_clock;
-    const auto end = clock::now() + std::chrono::microseconds(200);
-    while (done < ticket && clock::now() < end) std::this_thread::yield();
-    std::unique_lock lock(mutex);
-    progress.wait(lock, [&] { return done >= ticket; });
   }
 
   void start() {
@@ -89,7 +88,7 @@ private:
       }
       job.run = nullptr;
       lock.lock();
-      if (job.ticket) done = job.ticket;
+      done = job.ticket;
       if (error) failure = error;
       lock.unlock();
       progress.notify_all();
@@ -99,8 +98,7 @@ private:
   std::mutex mutex;
   std::condition_variable work, progress;
   std::deque<Job> jobs;
-  bool has_started = false;
-  uint64_t watched = 0;
+  uint64_t added = 0;
   std::atomic<uint64_t> done = 0;
   std::exception_ptr failure;
 };

@@ -121,7 +121,7 @@ def test_a_tensor_is_taken_as_it_is_at_each_launch(gpu):
     ]:
         with pytest.raises(TypeError, match=cure):
             add_slowly[1](100, refused)
-    for size, flaw in [(8, "larger than its storage"), (0, "freed")]:
+    for size, flaw in [(8, "larger than its storage"), (0, "storage|cannot be shared")]:
         other.untyped_storage().resize_(size)
         with pytest.raises(TypeError, match=flaw):
             add_slowly[16](100, other)

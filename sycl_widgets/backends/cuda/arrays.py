@@ -91,6 +91,8 @@ def borrow(value: Any) -> Foreign:
         raise TypeError(f"a kernel would ignore the mask of this {name}")
     address, is_read_only = described["data"]
     shape, strides = tuple(described["shape"]), described.get("strides")
+    dtype = _dtype(described)
+    _meet_library(value, dtype)
     ordinal, is_managed = None, False
     if 0 not in shape:
         ordinal, is_managed = checked(
@@ -98,21 +100,19 @@ def borrow(value: Any) -> Foreign:
         )
         if ordinal < 0:
             raise TypeError(f"this {name} points to no memory that CUDA knows; was it freed?")
-    array = CudaArray(
+    return CudaArray(
         owner,
         address,
         shape,
         None if strides is None else tuple(strides),
-        _dtype(described),
+        dtype,
         not is_read_only,
         ordinal,
         bool(is_managed),
     )
-    _meet_library(value, array)
-    return array
 
 
-def _meet_library(value: Any, array: CudaArray) -> None:
+def _meet_library(value: Any, dtype: np.dtype[Any]) -> None:
     """Let later launches on CuPy's and PyTorch's own types of array do without all of this."""
     kind, cupy, torch = type(value), sys.modules.get("cupy"), sys.modules.get("torch")
     if cupy and kind is cupy.ndarray and not library_of(kind):
@@ -123,10 +123,9 @@ def _meet_library(value: Any, array: CudaArray) -> None:
         if get_raw_stream and not library_of(kind):
             register(kind, PyTorch(get_raw_stream))
         if isinstance(library := library_of(kind), PyTorch):
-            library.dtypes[value.dtype] = array.dtype
-        has_memory = array.ordinal is not None and array.is_contiguous
-        if has_memory and overruns_storage(value, array.address + value.nbytes):
-            raise TypeError(f"this {kind.__name__} is larger than its storage; was it resized?")
+            library.dtypes[value.dtype] = dtype
+        if value.numel() and value.is_contiguous() and overruns_storage(value):
+            raise TypeError(f"this {kind.__name__} is larger than its storage; was that resized?")
 
 
 def _dtype(described: dict[str, Any]) -> np.dtype[Any]:
