@@ -78,7 +78,9 @@ def test_only_neighbours_wait_for_a_device(kernels, group):
     x, y = group.scatter(start, 1), group.scatter(start, 1)
     streams = [stream_of(device) for device in group]
     kernels.lag[len(x)](0, 0, x, y)
-    kernels.lag[len(x)](0, FOR_EVER, x, y)
+    sw.wait()
+    with sw.using(group[0]):
+        kernels.lag[1](0, FOR_EVER, sw.zeros(1, np.int64), sw.zeros(1, np.int64))
     kernels.lag[len(x)](0, 0, y, x)
     try:
         assert not streams[1].drain(0.05)
