@@ -15,7 +15,7 @@ from sycl_widgets.hardware import Device
 from sycl_widgets.kernels import Kernel
 from sycl_widgets.kernels.operands import Distributed
 
-_ROWS, _COLUMNS = 16, 64
+_ROWS = 16
 _OPERATIONS: dict[str, tuple[str, np.ufunc]] = {
     "sum": ("plus", np.add),
     "dot": ("plus", np.add),
@@ -73,16 +73,18 @@ def _require_same_length(one: tuple[int, ...], other: tuple[int, ...]) -> None:
 
 def _reduce(name: str, x: Array, y: Array) -> Array:
     device, size = x.device, x.size
-    kernel, dtype = _kernel(name, x.dtype, device)
+    kernel, dtype, columns = _kernel(name, x.dtype, device)
     result = inputs.new(device, (), dtype)
-    run_on(device, kernel, (-(-size // (_ROWS * _COLUMNS)), _COLUMNS), x, y, size, result)
+    run_on(device, kernel, (-(-size // (_ROWS * columns)), columns), x, y, size, result)
     return result
 
 
 @functools.cache
-def _kernel(name: str, dtype: np.dtype[Any], device: Device) -> tuple[Kernel, np.dtype[Any]]:
+def _kernel(name: str, dtype: np.dtype[Any], device: Device) -> tuple[Kernel, np.dtype[Any], int]:
+    """With the dtype of its result, and the columns of its tiles: on a CPU, one vector."""
     inputs.require_real(name, dtype)
     result = inputs.sum_dtype(dtype) if name == "sum" else dtype
+    columns = 16 if device.queue.is_cpu else 64
     built = library.kernels(
         "reduce",
         device,
@@ -91,9 +93,9 @@ def _kernel(name: str, dtype: np.dtype[Any], device: Device) -> tuple[Kernel, np
         OPERATION=_OPERATIONS[name][0],
         PRODUCTS=int(name == "dot"),
         ROWS=_ROWS,
-        COLUMNS=_COLUMNS,
+        COLUMNS=columns,
     )
-    return built["reduce"], result
+    return built["reduce"], result, columns
 
 
 def combined(operation: np.ufunc, parts: Sequence[Array]) -> Array:

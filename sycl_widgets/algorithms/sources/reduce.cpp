@@ -29,9 +29,10 @@ template <class T> SW_INLINE T in_pairs(T (&terms)[ROWS]) {
 SYCL_KERNEL void reduce(sycl::id<2> i, const ELEMENT *x, const ELEMENT *y, size_t n, reducer result) {
   const size_t start = i[0] * ROWS * COLUMNS;
   if (start + ROWS * COLUMNS <= n) {
-    number terms[ROWS];
+    number terms[ROWS];  // the last is used first, and a CPU should read memory forwards
 #pragma unroll
-    for (size_t row = 0; row < ROWS; ++row) terms[row] = term(x, y, start + row * COLUMNS + i[1]);
+    for (size_t row = 0; row < ROWS; ++row)
+      terms[ROWS - 1 - row] = term(x, y, start + row * COLUMNS + i[1]);
     result.combine(in_pairs(terms));
   } else {
 #pragma nounroll
