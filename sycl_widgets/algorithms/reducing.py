@@ -42,6 +42,10 @@ def reduce(
 
 def dot(x: Any, y: Any) -> Array:
     """The sum of the products of two rows of numbers, as a 0-d array on the device of the first."""
+    if type(x) is type(y) is Array and x.view_strides is y.view_strides is None:
+        is_alike = (x.shape, x.dtype, x.device) == (y.shape, y.dtype, y.device)
+        if is_alike and len(x.shape) == 1:  # a solver's usual call, spared the conversions
+            return _reduce("dot", x, y)
     if isinstance(x, Distributed) or isinstance(y, Distributed):
         return _sharded_dot(*((x, y) if isinstance(x, Distributed) else (y, x)))
     if not isinstance(x, Array) and isinstance(y, Array):

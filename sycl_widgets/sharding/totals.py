@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from sycl_widgets._native.memory import Span
-from sycl_widgets.algorithms.reducing import combined
 from sycl_widgets.arrays import Array, empty
 from sycl_widgets.errors import KernelError
 from sycl_widgets.hardware import Device
@@ -29,5 +28,7 @@ class Total:
         return self._operand.span_in(self._parts[-1].block, 0)
 
     def combine(self) -> None:
+        from sycl_widgets.algorithms.reducing import combined
+
         operation = getattr(np, self._operand.binder.parameter.reducer)
         self._operand.buffer[...] = combined(operation, self._parts)

@@ -88,7 +88,7 @@ def test_a_new_file_holds_its_source_and_quotes_it(tmp_path, monkeypatch):
     Path("k.cpp").unlink()
     Path("far.h").unlink()
     written_as, (_, _, source) = label_of(Path("k.spv"))
-    assert (written_as, source["text"]) == (2, text)
+    assert (written_as, source["text"]) == (3, text)
     assert "#define FAR 5\n" in source["headers"].values()
     said = fault(sw.compile(Path("k.spv").read_bytes()).k, ints(5))
     assert said.endswith(f"index 5 of 'x', which has size 5.\n    2 | {text.splitlines()[1]}")
