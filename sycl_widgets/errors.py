@@ -37,18 +37,19 @@ class BoundsError(KernelError):
 class RaceError(KernelError):
     """Work-items that touch one element in no fixed order, as `kernel.check` finds them."""
 
-    picture = ""  # of those work-items, as SVG
-    _is_drawn = False
+    def __init__(self, message: str, picture: str = "", html: str = "") -> None:
+        """The picture of those work-items is SVG, and `html` shows it."""
+        super().__init__(message)
+        self.picture, self._undrawn = picture, html
 
     def _render_traceback_(self) -> list[str]:
         """A traceback holds only text, so a notebook gets the picture just before it, once."""
         from IPython.core.getipython import get_ipython
         from IPython.display import display
 
-        if self.picture and not self._is_drawn and hasattr(get_ipython(), "kernel"):
-            self._is_drawn = True
-            markup = f'<div class="tex2jax_ignore mathjax_ignore">{self.picture}</div>'
-            display({"text/html": markup, "text/plain": ""}, raw=True)
+        if self._undrawn and hasattr(get_ipython(), "kernel"):
+            display({"text/html": self._undrawn, "text/plain": ""}, raw=True)
+            self._undrawn = ""
         return super()._render_traceback_()
 
 

@@ -58,7 +58,7 @@ def test_it_holds_no_path_of_the_machine_that_ran_it(path):
     for cell in code_cells(path):
         for output in cell.outputs:
             output.get("data", {}).pop("image/png", None)
-            assert not absolute.findall(re.sub(r"\\x1b\[[\d;]*m", "", str(output)))
+            assert not absolute.findall(re.sub(r"\\x1b\[[\d;]*m|base64,[\w+/]+", "", str(output)))
 
 
 @each_tutorial

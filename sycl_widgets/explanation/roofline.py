@@ -1,4 +1,4 @@
-"""Draws a launch under its device's roof, as SVG.
+"""Draws a launch under its device's roof.
 
 The launch is a stretch and not a point: the bytes that really came from memory lie between all that
 it asked for and the same without repeats, and only the caches know where.
@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from html import escape
 
 from sycl_widgets.explanation.gathering import Facts
+from sycl_widgets.kernels.drawing import drawing, text
 from sycl_widgets.presentation.units import readable_rate
 
-_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 440, 262, 76, 430, 8, 200
+_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 440, 258, 82, 430, 8, 200
 _BLUE, _GREY = "#3b82f6", "#888"
 
 
@@ -50,34 +50,30 @@ def roofline(facts: Facts) -> str:
     parts = [
         *_grid(x, y),
         f'<path d="{line}V{_BOTTOM}H{_LEFT}z" fill="{_GREY}" fill-opacity=".1"/>',
-        f'<path d="{line}" fill="none" stroke="currentColor" stroke-width="2"/>',
-        _text(_RIGHT, knee.imag - 6, f"arithmetic: {_rate(roof.operations)}", "end"),
+        f'<path d="{line}" fill="none" stroke="#000" stroke-width="2"/>',
+        text(_RIGHT, knee.imag - 6, f"arithmetic: {_rate(roof.operations)}", "end"),
         f'<g transform="rotate({turn} {middle.imag:.0f})">'
-        + _text(middle.real, middle.imag - 6, f"memory: {readable_rate(roof.nbytes, 'B/s')}")
+        + text(middle.real, middle.imag - 6, f"memory: {readable_rate(roof.nbytes, 'B/s')}")
         + "</g>",
         f'<path d="M{x(least):.1f} {y(rate):.1f}H{x(most):.1f}" stroke="{_BLUE}" '
         'stroke-width="2"/>',
         _dot(x(least), y(rate), is_filled=False),
         _dot(x(most), y(rate), is_filled=True),
-        _text(
+        text(
             x(most) + (-4 if most > ridge else 9),
             y(rate) + 17,
             _rate(rate),
             "end" if most > ridge else "start",
-            _BLUE,
+            f'fill="{_BLUE}"',
         ),
-        _text((_LEFT + _RIGHT) / 2, _BOTTOM + 32, "operations for each byte of global memory"),
+        text((_LEFT + _RIGHT) / 2, _BOTTOM + 32, "operations for each byte of global memory"),
         _dot(_LEFT + 30, _HEIGHT - 10, is_filled=False),
-        _text(_LEFT + 40, _HEIGHT - 6, "counting every access", "start"),
-        _dot(_LEFT + 200, _HEIGHT - 10, is_filled=True),
-        _text(_LEFT + 210, _HEIGHT - 6, "without repeats", "start"),
+        text(_LEFT + 40, _HEIGHT - 6, "counting every access", "start"),
+        _dot(_LEFT + 210, _HEIGHT - 10, is_filled=True),
+        text(_LEFT + 220, _HEIGHT - 6, "without repeats", "start"),
     ]
-    return (
-        f'<svg class="sw-roofline" xmlns="http://www.w3.org/2000/svg" role="img" width="{_WIDTH}" '
-        f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-family="sans-serif" font-size="11" '
-        f'aria-label="Roofline: {_rate(rate)} under a roof of {_rate(roof.operations)}" '
-        f'style="max-width:100%">{"".join(parts)}</svg>'
-    )
+    title = f"Roofline: {_rate(rate)} under a roof of {_rate(roof.operations)}"
+    return drawing(parts, _WIDTH, _HEIGHT, title).html
 
 
 def _rate(operations: float) -> str:
@@ -88,10 +84,10 @@ def _grid(x: _Axis, y: _Axis) -> Iterator[str]:
     faint = f'stroke="{_GREY}" stroke-opacity=".3"'
     for tick in x.ticks():
         yield f'<path d="M{x(tick):.1f} {_TOP}V{_BOTTOM}" {faint}/>'
-        yield _text(x(tick), _BOTTOM + 15, f"{tick:g}")
+        yield text(x(tick), _BOTTOM + 15, f"{tick:g}")
     for tick in y.ticks():
         yield f'<path d="M{_LEFT} {y(tick):.1f}H{_RIGHT}" {faint}/>'
-        yield _text(_LEFT - 5, y(tick) + 4, _rate(tick), "end")
+        yield text(_LEFT - 5, y(tick) + 4, _rate(tick), "end")
 
 
 def _dot(x: float, y: float, *, is_filled: bool) -> str:
@@ -99,8 +95,3 @@ def _dot(x: float, y: float, *, is_filled: bool) -> str:
     return (
         f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="{fill}" stroke="{_BLUE}" stroke-width="2"/>'
     )
-
-
-def _text(x: float, y: float, text: str, anchor: str = "middle", fill: str = "currentColor") -> str:
-    place = f'x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"'
-    return f'<text {place} fill="{fill}">{escape(text)}</text>'

@@ -73,8 +73,8 @@ def test_a_lost_update_is_told_in_full(module, device):
         "The check ran on copies, so your arrays are unchanged.",
     ]
     assert isinstance(error, sw.KernelError) and total.numpy()[0] == 0
-    drawn = xml.dom.minidom.parseString(error.picture).documentElement
-    assert drawn.getAttribute("aria-label") == "100 work-items touch element 0 of 'total'"
+    drawn = xml.dom.minidom.parseString(error.picture).getElementsByTagName("title")[0]
+    assert drawn.firstChild.data == "100 work-items touch element 0 of 'total'"
     assert "and 92 more" in error.picture
 
 

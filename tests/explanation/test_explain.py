@@ -98,7 +98,7 @@ def test_gaps_scattered_reads_and_the_guards_that_they_need(sycl, device):
     ):
         assert said in words(report)
     page = xml.dom.minidom.parseString(report._repr_html_())
-    assert len(page.getElementsByTagName("svg")) == len(page.getElementsByTagName("b")) == 1
+    assert len(page.getElementsByTagName("img")) == len(page.getElementsByTagName("b")) == 1
     with pytest.raises(sw.BoundsError, match=r"index 5\d\d\d of 'x'(.|\n)*unchanged"):
         sycl.pick.explain[n](at % 1000 + 5000, *arguments)
 
@@ -124,6 +124,6 @@ def test_opencl_c_with_local_memory_vectors_and_work_items_that_return(device):
 def test_each_timed_launch_starts_from_the_same_arrays(sycl, device):
     """A second launch on its own results would divide by zero."""
     report = sycl.count_down.explain[100](np.full(100, 8, "i4"))
-    assert report.operations == 0 and "<svg" not in report._repr_html_()
+    assert report.operations == 0 and "<img" not in report._repr_html_()
     with pytest.raises(ValueError, match="empty"):
         sycl.count_down.explain[0](np.ones(1, "i4"))

@@ -74,7 +74,7 @@ def test_an_endless_loop_can_be_interrupted(notebook):
 def test_a_race_is_drawn_once_and_only_if_it_is_not_caught(notebook):
     cell = notebook.execute("add.check[8](x)")
     assert "RaceError: add: work-items 0 and 1" in cell.traceback
-    assert ["<svg" in shown["text/html"] for shown in cell.displays] == [True]
+    assert ["<img" in shown["text/html"] for shown in cell.displays] == [True]
     assert not notebook.run("try: add.check[8](x)\nexcept sw.RaceError: pass").displays
 
 

@@ -57,6 +57,7 @@ def _error_in(findings: list[Finding], trial: Trial) -> KernelError | None:
     if finding.kind == Kind.UNWRITTEN:
         return KernelError(f"{messages.unwritten(finding, grid, signature)}\n{_UNHARMED}")
     touchers = trial.touchers(finding)
-    error = RaceError(f"{messages.race(findings, touchers, grid, signature)}\n{_UNHARMED}")
-    error.picture = picture(finding, touchers, grid, has_groups=not signature.padded)
-    return error
+    return RaceError(
+        f"{messages.race(findings, touchers, grid, signature)}\n{_UNHARMED}",
+        *picture(finding, touchers, grid, has_groups=not signature.padded),
+    )

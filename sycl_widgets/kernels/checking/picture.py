@@ -1,14 +1,10 @@
-"""Draws the work-items that touch one element, with an arrow from each, as SVG.
-
-Styles are inline, and colours inherited or mid-toned, so that it suits light and dark pages.
-"""
+"""Draws the work-items that touch one element, with an arrow from each."""
 
 from __future__ import annotations
 
 import heapq
 import itertools
 from collections.abc import Iterator
-from html import escape
 
 from sycl_widgets.kernels.checking.findings import (
     READS,
@@ -19,6 +15,7 @@ from sycl_widgets.kernels.checking.findings import (
     group_of,
 )
 from sycl_widgets.kernels.checking.spaces import Element
+from sycl_widgets.kernels.drawing import Drawing, drawing, text
 from sycl_widgets.wording import counted
 
 _MOST_ITEMS, _NEIGHBOURS = 8, 3
@@ -26,7 +23,7 @@ _READ, _WRITE, _GREY = "#3b82f6", "#e5484d", "#888"
 _ITEMS_AT, _ARRAY_AT, _BOX, _GAP, _MARGIN, _LETTER = 24, 116, 26, 8, 84, 7
 
 
-def picture(finding: Finding, touchers: Touchers, grid: Grid, *, has_groups: bool) -> str:
+def picture(finding: Finding, touchers: Touchers, grid: Grid, *, has_groups: bool) -> Drawing:
     racing = {
         party.who: touchers.get(party.who) or (WRITES if party.site.kind == "write" else READS)
         for party in (finding.first, finding.second)
@@ -43,7 +40,7 @@ def picture(finding: Finding, touchers: Touchers, grid: Grid, *, has_groups: boo
     middle = _MARGIN + row / 2
     left = middle - (len(shown) * step - _GAP) / 2
 
-    parts = [_text(0, _ITEMS_AT + 17, "work-items", anchor="start")]
+    parts = [text(0, _ITEMS_AT + 17, "work-items", anchor="start")]
     for n, (who, label) in enumerate(zip(shown, labels, strict=True)):
         x, landing = left + n * step, middle + (box - 10) * ((n + 0.5) / len(shown) - 0.5)
         arrows = "".join(_arrows(x + box / 2, landing, touchers[who]))
@@ -51,31 +48,21 @@ def picture(finding: Finding, touchers: Touchers, grid: Grid, *, has_groups: boo
         parts.append(f'<g opacity="{1 if who in racing else 0.45}">{drawn}</g>')
     if more := len(touchers) - len(shown):
         x = left + len(shown) * step
-        parts.append(_text(x, _ITEMS_AT + 17, f"and {more:,} more", anchor="start"))
+        parts.append(text(x, _ITEMS_AT + 17, f"and {more:,} more", anchor="start"))
     if has_groups:
         parts += _brackets(shown, grid, left, step)
     parts += _array(element, middle, box)
     parts += _key(_MARGIN + row + 16)
     title = f"{counted(len(touchers), 'work-item')} touch {element}"
-    width, height = _MARGIN + row + 150, _ARRAY_AT + _BOX + 6
-    return (
-        f'<svg class="sw-race" xmlns="http://www.w3.org/2000/svg" role="img" width="{width:.0f}" '
-        f'viewBox="0 0 {width:.0f} {height}" font-family="sans-serif" font-size="12" '
-        f'aria-label="{escape(title)}" style="max-width:100%">{"".join(parts)}</svg>'
-    )
-
-
-def _text(x: float, y: float, text: str, anchor: str = "middle", style: str = "") -> str:
-    place = f'x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}"'
-    return f'<text {place} fill="currentColor" {style}>{escape(text)}</text>'
+    return drawing(parts, _MARGIN + row + 130, _ARRAY_AT + _BOX, title)
 
 
 def _box(x: float, y: float, width: float, label: str, *, is_marked: bool) -> str:
-    style = 'stroke="currentColor" stroke-width="1.5"' if is_marked else f'stroke="{_GREY}"'
+    style = 'stroke="#000" stroke-width="1.5"' if is_marked else f'stroke="{_GREY}"'
     return (
         f'<rect x="{x:.0f}" y="{y}" width="{width}" height="{_BOX}" rx="3" fill="{_GREY}" '
         f'fill-opacity="{0.25 if is_marked else 0.08}" {style}/>'
-    ) + _text(x + width / 2, y + 17, label, style='font-weight="bold"' * is_marked)
+    ) + text(x + width / 2, y + 17, label, style='font-weight="bold"' * is_marked)
 
 
 def _arrow(start: complex, end: complex, colour: str) -> str:
@@ -106,14 +93,14 @@ def _brackets(shown: list[int], grid: Grid, left: float, step: float) -> Iterato
         yield f'<path d="M{left:.0f} 21v-4h{width:.0f}v4" fill="none" stroke="{_GREY}"/>'
         label = f"{'work-' * bool(rest)}group {name}"
         fitting = label if (_LETTER - 1) * len(label) <= width + _GAP else name
-        yield _text(left + width / 2, 12, fitting, style='font-size="11" opacity=".75"')
+        yield text(left + width / 2, 12, fitting, style='font-size="11" opacity=".75"')
         left += width + _GAP
 
 
 def _array(element: Element, middle: float, box: float) -> Iterator[str]:
     name = element.array.strip("'") if element.array[0] == "'" else "array"
     fitting = name if len(name) <= 11 else f"{name[:10]}…"
-    yield _text(0, _ARRAY_AT + 17, fitting, anchor="start", style='font-family="monospace"')
+    yield text(0, _ARRAY_AT + 17, fitting, anchor="start", style='font-family="monospace"')
     for away in sorted(range(-_NEIGHBOURS, _NEIGHBOURS + 1), key=abs, reverse=True):
         if 0 <= element.flat + away < element.count:
             x, label = middle + (away - 0.5) * box, element.index_at(element.flat + away)
@@ -124,4 +111,4 @@ def _array(element: Element, middle: float, box: float) -> Iterator[str]:
 def _key(x: float) -> Iterator[str]:
     for y, colour, meaning in ((_ARRAY_AT + 4, _READ, "reads"), (_ARRAY_AT + 20, _WRITE, "writes")):
         yield _arrow(complex(x, y), complex(x + 24, y), colour)
-        yield _text(x + 30, y + 4, meaning, anchor="start")
+        yield text(x + 30, y + 4, meaning, anchor="start")
