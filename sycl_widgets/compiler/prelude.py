@@ -69,7 +69,7 @@ def words_in(code: str) -> set[str]:
 
 def prelude(words: set[str], *, whole: bool) -> str:
     # Feature-test macros must be right, or an #ifdef would silently take the other branch.
-    headers = ["cstdint", "sycl/feature_test.hpp", "sycl/item.hpp"]
+    headers = ["cstdint", "sycl/feature_test.hpp", "sw/intel/wide_id.hpp", "sycl/item.hpp"]
     if whole:
         headers.append("sycl/sycl.hpp")
     for pattern, needed in _NEEDS:

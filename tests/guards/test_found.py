@@ -151,3 +151,12 @@ def test_a_saturated_index_is_not_taken_for_the_number_it_was_cut_from(device):
     source = "kernel void k(global long *x) { x[0] = convert_int_sat(x[0]); }"
     sw.compile(source, lang="opencl").k[1](x := np.array([2**63 - 1]))
     assert x[0] == 2**31 - 1
+
+
+def test_a_sum_with_an_id_need_not_fit_an_int(device):
+    kernel = sw.compile("""SYCL_KERNEL void k(sycl::id<1> i, size_t first, size_t *out) {
+        size_t big = first + i, before = i - 1;
+        out[i] = (big >> 32) + (before > 1000);
+    }""").k
+    kernel[2](7 << 32, out := np.zeros(2, "u8"))
+    assert out.tolist() == [8, 7]
