@@ -6,7 +6,8 @@ from sycl_widgets._native.cuda_driver cimport Copier, Handle
 cdef class CudaContext:
     cdef Handle handle
     cdef int ordinal
-    cdef bint has_context_events, shares_managed_memory
+    cdef Handle stream  # for copies that pass all kernels
+    cdef bint has_context_events
     cdef Copier *copier
     cdef size_t launches
     cdef vector[Handle] spare_events

@@ -28,17 +28,14 @@ cdef class CudaContext:
     """It lasts as long as the process: releasing it would block behind an endless kernel."""
 
     def __init__(self, int ordinal):
-        cdef Handle stream
-        cdef int status, version = 0, is_concurrent = 0
+        cdef int status, version = 0
         with nogil:
             status = cuda.retain_primary_context(&self.handle, ordinal)
         self.check(status, "open the GPU")
-        self.check(cuda.create_stream(self.handle, &stream, cuda.NON_BLOCKING), "open the GPU")
-        self.ordinal, self.copier = ordinal, new Copier(self.handle, stream)
+        self.check(cuda.create_stream(self.handle, &self.stream, cuda.NON_BLOCKING), "open the GPU")
+        self.ordinal, self.copier = ordinal, new Copier(self.handle, self.stream)
         cuda.get_version(&version)
-        cuda.get_device_attribute(&is_concurrent, cuda.CONCURRENT_MANAGED_ACCESS, ordinal)
         self.has_context_events = version >= cuda.CONTEXT_EVENTS_VERSION
-        self.shares_managed_memory = is_concurrent
 
     cdef int check(self, int status, str doing) except -1:
         if status:

@@ -1,13 +1,11 @@
-# What shims/cuda_driver.hpp offers. All but the first four functions take a context first.
+# What shims/cuda_driver.hpp offers. All but the first three functions take a context first.
 
 cdef extern from "cuda_driver.hpp" namespace "cuda" nogil:
     ctypedef void *Handle
     const unsigned untimed
     const unsigned mapped_for_all
-    const unsigned attached_globally
 
     int retain_primary_context(Handle *, int)
-    int get_device_attribute(int *, int attribute, int ordinal)
     int get_pointer_attributes(unsigned count, const int *attributes, void **answers, size_t)
     int get_version(int *)
     int synchronize_context(Handle)
@@ -22,7 +20,6 @@ cdef extern from "cuda_driver.hpp" namespace "cuda" nogil:
     int elapsed_milliseconds(Handle, float *, Handle start, Handle end)
     int allocate_pinned(Handle, void **, size_t, unsigned flags)
     int allocate_on_device(Handle, size_t *, size_t)
-    int allocate_managed(Handle, size_t *, size_t, unsigned flags)
     int free_on_device(Handle, size_t)
     int fill(Handle, size_t, unsigned char, size_t size, Handle stream)
     int copy_memory(Handle, size_t target, size_t source, size_t size, Handle stream)
@@ -50,8 +47,6 @@ cdef enum:
     NOT_READY = 600
     # A stream that is not held up by other libraries' default stream.
     NON_BLOCKING = 1
-    # A device's attribute: whether the host may touch managed memory while kernels run.
-    CONCURRENT_MANAGED_ACCESS = 89
     # A pointer's attributes, and the memory type that is a GPU's own.
     MEMORY_TYPE = 2
     IS_MANAGED = 8

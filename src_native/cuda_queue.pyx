@@ -14,8 +14,6 @@ cdef enum:
     MOST_PARAMETERS = 1024  # of 32 bits each
     # More local memory than this has to be asked for.
     USUAL_LOCAL_BYTES = 48 << 10
-    # Managed memory moves in pieces of this size, and a flag must have one to itself.
-    FLAG_BYTES = 64 << 10
 
 # How long an idle GPU may take to say that it is.
 cdef double IDLE_SECONDS = 500e-6
@@ -64,7 +62,7 @@ cdef class CudaQueue(Queue):
         context.check(status, "open a queue")
         self.start, self.end = new_event(context), new_event(context)
         self.marked = new_event(context)
-        self.host_writes_flags, self.hardware = context.shares_managed_memory, context.handle
+        self.stops_by_store, self.hardware = True, context.handle
         self.compute_units = limits["max_compute_units"]
         self.smallest_good_group, self.largest_good_group = 32, 256
         self.max_local_bytes = limits["local_mem_size"]
@@ -93,19 +91,10 @@ cdef class CudaQueue(Queue):
             self.context.check(status, "launch a kernel")
         return <size_t>address
 
-    cpdef size_t allocate_flag(self) except? 0:
-        """A store to managed memory gets through while the driver holds back every copy."""
-        cdef size_t address = 0
-        cdef int status
-        if not self.host_writes_flags:
-            return Queue.allocate_flag(self)
-        with nogil:
-            status = cuda.allocate_managed(
-                self.context.handle, &address, FLAG_BYTES, cuda.attached_globally
-            )
-        if status != cuda.OUT_OF_MEMORY:
-            self.context.check(status, "launch a kernel")
-        return address
+    cdef int raise_flag(self, size_t flag, size_t word) except -1:
+        """It does not wait, as the copy is held back while other libraries follow our kernel."""
+        cdef int status = cuda.copy_memory(self.context.handle, flag, word, 4, self.context.stream)
+        return self.context.check(status, "stop a kernel")
 
     cpdef int free(self, size_t address) except -1:
         self.context.unused_memory.push_back(address)

@@ -59,7 +59,7 @@ cpdef Loans take_loans(Stream stream, tuple arguments):
     cdef PyObject *library
     cdef Py_ssize_t position
     # A thread that is held up in a library cannot stop our kernel, so only the sentry can.
-    if not libraries or not stream.queue.host_writes_flags:
+    if not libraries or not stream.queue.stops_by_store:
         return None
     for position in range(len(arguments)):
         array = arguments[position]

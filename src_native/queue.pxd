@@ -24,7 +24,7 @@ cdef class Queue:
     cdef object __weakref__
     cdef readonly bint is_cpu  # whether a work-group is a loop on one of the host's threads
     cdef readonly bint shares_host_memory  # whether its kernels and the host use one memory
-    cdef readonly bint host_writes_flags  # whether a plain store sets a flag from `allocate_flag`
+    cdef readonly bint stops_by_store  # whether the host can stop its kernels without the driver
     cdef void *hardware  # the same for queues whose kernels another library waits for as one
     cdef readonly size_t compute_units
     # Where the user names no work-group size, we pick a power of two between these.
@@ -37,7 +37,7 @@ cdef class Queue:
 
     cpdef size_t allocate(self, size_t size) except? 0
     cpdef size_t allocate_mapped(self, size_t size) except? 0
-    cpdef size_t allocate_flag(self) except? 0
+    cdef int raise_flag(self, size_t flag, size_t word) except -1
     cpdef int free(self, size_t address) except -1
     cpdef int zero(self, size_t address, size_t size) except -1
     cpdef int copy(self, size_t target, size_t source, size_t size) except -1

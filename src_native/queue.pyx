@@ -20,9 +20,9 @@ cdef class Queue:
         """Host memory that kernels reach at the same address. It lasts as long as the queue."""
         raise NotImplementedError
 
-    cpdef size_t allocate_flag(self) except? 0:
-        """A word in the device's own memory, as every work-item reads it. It is never freed."""
-        return self.allocate(sizeof(uint64_t))
+    cdef int raise_flag(self, size_t flag, size_t word) except -1:
+        """Have a word from `allocate_mapped` copied to the device, past whatever is queued."""
+        return self.upload(flag, word, 4)
 
     cpdef int free(self, size_t address) except -1:
         """Give back memory from `allocate`. The caller knows that no queued work uses it."""

@@ -29,5 +29,5 @@ cdef class Report:
     cdef int expose(self) except -1
     cdef bint was_stopped_by_sentry(self) noexcept
     cdef int stop(self, Stop why) except -1
-    cdef int set_flag(self, uint32_t value) except -1
+    cdef int clear_flag(self) except -1
     cdef int collect(self, stream) except -1

@@ -25,7 +25,7 @@ cdef extern from "sentry.hpp" namespace "sentry" nogil:
 
 
 cdef int FAULTS = layout.FAULTS_AT // 4, PRINTING = layout.PRINTING_AT // 4
-cdef int ALARM = layout.ALARM_AT // 4
+cdef int ALARM = layout.ALARM_AT // 4, STOP = layout.STOP_AT // 4
 
 
 @cython.final
@@ -35,12 +35,14 @@ cdef class Report:
     def __init__(self, Queue queue):
         self.queue = queue
         self.memory = <uint32_t *>queue.allocate_mapped(layout.SIZE)
-        self.stop_flag = queue.allocate_flag() if self.memory else 0
+        self.stop_flag = queue.allocate(sizeof(uint64_t)) if self.memory else 0
         if not self.stop_flag:
             raise MemoryError("no memory is left to launch kernels with")
         memset(self.memory, 0, layout.SIZE)
-        self.set_flag(False)
-        self.post = add_post(<uint32_t *>self.stop_flag, queue.hardware)
+        self.clear_flag()
+        self.post = add_post(
+            <uint32_t *>self.stop_flag if queue.is_cpu else self.memory + STOP, queue.hardware
+        )
         self.legends = []  # a kernel names its launch by a position in this
         self.held = []  # what must outlive the launches
 
@@ -74,14 +76,13 @@ cdef class Report:
         """End its guarded kernels, running or queued. The flag stays set until it is collected."""
         if self.stopped == RUNNING:
             self.stopped = why
-            self.set_flag(True)
+            self.memory[STOP] = True
+            self.queue.raise_flag(self.stop_flag, <size_t>(self.memory + STOP))
         return 0
 
-    cdef int set_flag(self, uint32_t value) except -1:
-        if not self.queue.host_writes_flags:
-            return self.queue.upload(self.stop_flag, <size_t>&value, sizeof(value))
-        (<uint32_t *>self.stop_flag)[0] = value
-        return 0
+    cdef int clear_flag(self) except -1:
+        self.memory[STOP] = False
+        return self.queue.upload(self.stop_flag, <size_t>(self.memory + STOP), sizeof(uint32_t))
 
     cdef int collect(self, stream) except -1:
         """Print what finished launches left here, and hand their fault to their launcher."""
@@ -95,7 +96,7 @@ cdef class Report:
             self.held.clear()
             return 0
         if self.stopped:
-            self.set_flag(False)
+            self.clear_flag()
         # Copied and cleared in one go, before any other thread can launch or collect.
         cdef Fault fault = Fault()
         cdef bint is_faulty = self.has_fault() or self.stopped == FOR_AN_INTERRUPT

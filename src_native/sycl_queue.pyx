@@ -111,7 +111,7 @@ cdef class SyclQueue(Queue):
     def __init__(self, SyclDevice target):
         with nogil:
             self.queue = new ShimQueue(dereference(target.pointer), target.is_root)
-        self.is_cpu = self.shares_host_memory = self.host_writes_flags = self.queue.is_cpu
+        self.is_cpu = self.shares_host_memory = self.stops_by_store = self.queue.is_cpu
         self.hardware = self.queue
         self.compute_units = self.queue.compute_units
         self.smallest_good_group = 16 if self.queue.is_cpu else 32

@@ -50,7 +50,6 @@ private:
 };
 
 inline Function<Handle *, int> retain_primary_context{"cuDevicePrimaryCtxRetain"};
-inline Function<int *, int, int> get_device_attribute{"cuDeviceGetAttribute"};
 inline Function<unsigned, const int *, void **, Address> get_pointer_attributes{
     "cuPointerGetAttributes"};
 inline Function<int *> get_version{"cuDriverGetVersion"};
@@ -71,8 +70,6 @@ inline InContext<float *, Handle, Handle> elapsed_milliseconds{"cuEventElapsedTi
 constexpr unsigned mapped_for_all = 3;
 inline InContext<void **, size_t, unsigned> allocate_pinned{"cuMemHostAlloc"};
 inline InContext<Address *, size_t> allocate_on_device{"cuMemAlloc_v2"};
-constexpr unsigned attached_globally = 1;
-inline InContext<Address *, size_t, unsigned> allocate_managed{"cuMemAllocManaged"};
 inline InContext<Address> free_on_device{"cuMemFree_v2"};
 inline InContext<Address, unsigned char, size_t, Handle> fill{"cuMemsetD8Async"};
 inline InContext<Address, Address, size_t, Handle> copy_memory{"cuMemcpyAsync"};

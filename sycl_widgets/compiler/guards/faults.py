@@ -176,6 +176,12 @@ class Faults:
         flag = cursor.at(self._draft.word(self._draft.packing.stop_at), self._writer.int)
         cursor.store(flag, cursor.u32(1))
 
+    def fetch_stop(self, cursor: Cursor) -> None:
+        """From the host's memory, for when the driver holds back the copy that sets the flag."""
+        wanted = cursor.at(self._draft.word(REPORT_AT), self._writer.int, layout.STOP_AT)
+        with cursor.rarely(cursor.is_set(cursor.load(wanted, volatile=True))):
+            self.repeat_stop(cursor)
+
     def raise_alarm(self, cursor: Cursor) -> None:
         """Have the host stop the launch, should a ghost be held in a loop."""
         with cursor.rarely(self.has_faulted(cursor)):

@@ -21,6 +21,7 @@ _UNWATCHED_TURNS = (1024, 16, 4, 1)
 # Of a counted loop that stands alone, of a nest of them, and of any counted innermost one on a GPU.
 _UNWATCHED_TURNS_ALONE = 1 << 14
 _NEIGHBOUR_BITS, _GOLDEN_RATIO, _SHARE_THAT_LOOKS = 5, 0x9E3779B1, 2**32 // 32
+_LOOKS_PER_FETCH = 256  # a GPU's look at the host's memory crosses the bus
 
 _Reasons = Callable[[Cursor], list[int]]
 
@@ -135,8 +136,12 @@ class Loops:
         )
         scattered = cursor.times(place, _GOLDEN_RATIO)
         looks = cursor.test(Op.U_LESS_THAN, scattered, cursor.u32(_SHARE_THAT_LOOKS))
-        with cursor.rarely(looks), cursor.rarely(self._faults.stop_flag(cursor, volatile=True)):
-            self._faults.repeat_stop(cursor)
+        with cursor.rarely(looks):
+            last_few = cursor.u32(_SHARE_THAT_LOOKS - _SHARE_THAT_LOOKS // _LOOKS_PER_FETCH)
+            with cursor.rarely(cursor.test(Op.U_GREATER_THAN, scattered, last_few)):
+                self._faults.fetch_stop(cursor)
+            with cursor.rarely(self._faults.stop_flag(cursor, volatile=True)):
+                self._faults.repeat_stop(cursor)
 
     def _is_exit_of_each_turn(self, loop: Loop, label: int) -> bool:
         graph = self._graph
@@ -218,6 +223,10 @@ class Loops:
                 faults.report(cursor)
             elif faults.has_ghosts:
                 faults.raise_alarm(cursor)
+            if self._can_stop and not is_cpu:
+                mask = cursor.u32(_period(loop) * _LOOKS_PER_FETCH - 1)
+                with cursor.rarely(cursor.is_zero(cursor.compute(Op.BITWISE_AND, turn, mask))):
+                    faults.fetch_stop(cursor)
             if self._can_stop:
                 # A CPU's driver would spell out a volatile look for each lane of a vector.
                 is_stopped = faults.stop_flag(cursor, turn * is_cpu, volatile=not is_cpu)
