@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 ACTIVE = "sw.active_device().id"
@@ -95,7 +97,9 @@ class TestCellForm:
         assert workstation.value(ACTIVE) == "opencl:1"
 
     def test_a_syntax_error_fails_the_cell(self, workstation, pause):
-        assert workstation.execute(f"%%sycl_select gpu\n{pause}\n1 +* 2").error.startswith("Syntax")
+        cell = workstation.execute(f"%%sycl_select gpu\nx = 1; {pause}\n1 +* 2")
+        assert cell.error.startswith("SyntaxError")
+        assert re.match(r"\s*Cell In\[\d+\], line 3\n\s*1 \+\* 2", cell.traceback)
 
     def test_it_nests(self, workstation, pause):
         cell = workstation.run(f"%%sycl_select opencl:0\n%%sycl_select opencl:4\n{pause}\n{ACTIVE}")
