@@ -26,6 +26,8 @@ from sycl_widgets.hardware import Device
 T = TypeVar("T")
 
 _ANY_NAME = "\N{OBJECT REPLACEMENT CHARACTER}"
+# The last words with which it ends the worker, for mistakes that the front end lets through.
+_OF_THE_TRANSLATOR = ("UnsupportedVarArgFunction:", "llvm.threadlocal.address")
 
 _worker = Worker()
 _pinning_worker = Worker()  # so that no cell waits for a build that nobody asked for
@@ -45,13 +47,22 @@ def build(
     try:
         built = cached(
             (replace(nameless, headers={}), variant, compiler_digest()),
-            lambda: _call(_worker, jobs.compile_source, nameless, variant, device_id),
+            lambda: _compile(nameless, variant, device_id),
             force=force,
             is_current=lambda built: built.inputs.hold(source.headers),
         )
     except CompileError as error:
         raise CompileError(str(error).replace(_ANY_NAME, source.name)) from None
     return replace(built, warnings=built.warnings.replace(_ANY_NAME, source.name))
+
+
+def _compile(source: Source, variant: Variant | None, device_id: str | None) -> Build:
+    try:
+        return _call(_worker, jobs.compile_source, source, variant, device_id)
+    except CompileError as error:
+        if source.lang == "sycl" and any(words in str(error) for words in _OF_THE_TRANSLATOR):
+            _call(_worker, jobs.refuse_untranslatable, source, variant)
+        raise
 
 
 def machine_code(

@@ -36,6 +36,8 @@ def cure(message: str, text: str, line: int) -> str:
     called = re.fullmatch(r"call to '(\w+)' is ambiguous", message)
     if called and f"sycl::{called[1]}" in _line(text, line):
         return "give it arguments of one type: convert an index or an integer, as in float(i[0])"
+    if "thread-local storage" in message:
+        return "each work-item has its own local variables: use one, or an element of an array"
     if message == "invalid preprocessing directive" or (
         "file not found" not in message and _PYTHON_COMMENT.search(code_only(_line(text, line)))
     ):

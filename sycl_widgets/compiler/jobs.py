@@ -38,6 +38,12 @@ def compile_source(source: Source, variant: Variant | None, device_id: str | Non
     return built
 
 
+def refuse_untranslatable(source: Source, variant: Variant | None) -> None:
+    from sycl_widgets.compiler import sycl_cpp
+
+    sycl_cpp.refuse_untranslatable(source, variant)
+
+
 def _compile_other(source: Source) -> Build:
     from sycl_widgets.compiler.opencl_c import compile_opencl
     from sycl_widgets.compiler.spirv.loading import load_spirv

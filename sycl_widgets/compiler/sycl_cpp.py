@@ -30,6 +30,7 @@ _NO_HEADER_CURES = re.compile(
     r"|.* file not found|.* work only on the host|.*preprocess(or|ing)"
     r"|use of overloaded .* ambiguous"
 )
+_UNTRANSLATABLE = re.compile("variadic function|thread-local storage")
 _MISPLACED = (
     "a SYCL_KERNEL marks no kernel: it goes on a function, after any template <...>, and not in a "
     "class template"
@@ -66,14 +67,27 @@ def compile_sycl(source: Source, variant: Variant | None) -> Build:
     )
 
 
-def _compile(unit: Unit, found: Discovery) -> tuple[list[Diagnostic], list[JitImage]]:
+def refuse_untranslatable(source: Source, variant: Variant | None) -> None:
+    """Find the lines that have ended the translator to SPIR-V, by SYCL's rules for device code.
+
+    Kernels are not otherwise held to those, as they also forbid much that works.
+    """
+    unit = Unit(source, variant)
+    _compile(unit, Discovery(unit), strictly=True)
+
+
+def _compile(
+    unit: Unit, found: Discovery, *, strictly: bool = False
+) -> tuple[list[Diagnostic], list[JitImage]]:
     """Nearly always one run. Another follows if the headers or entry points were wrong."""
-    body = wrapper.user_code(unit.source.options)
+    body = (wrapper.STRICT_ENTRIES if strictly else "") + wrapper.user_code(unit.source.options)
     while True:
         tried = unit.setup, found.entries()
         run = unit.run(body, tried[1])
         generated = {(wrapper.ENTRY_PATH, n): k.place[:2] for n, k in enumerate(found.kernels, 1)}
         said = parse_log(run.log)
+        if strictly and (causes := [each for each in said if _UNTRANSLATABLE.search(each.message)]):
+            raise CompileError(render(in_users_terms(causes, unit.files, generated), unit.files))
         diagnostics = in_users_terms(said, unit.files, generated)
         if not any(error.path in unit.files for error in errors(said)):
             found.confirm(run)

@@ -27,6 +27,8 @@ _MARKING = f"""\
 #undef {PROPERTY}
 #define SW_PROPERTY(...) {CARRIER}(::sw::detail::plain(__VA_ARGS__))
 """
+# The compiler checks all that such a function calls against the rules for device code.
+STRICT_ENTRIES = "#undef SW_ENTRY_POINT\n#define SW_ENTRY_POINT(n) __attribute__((sycl_device))\n"
 _END_OF_MARKING = f'#pragma pop_macro("{PROPERTY}")\n'
 
 

@@ -141,3 +141,17 @@ def test_errors_in_a_template_come_with_its_arguments():
 @pytest.mark.parametrize("keyword", ["kernel", "__kernel"])
 def test_opencl_c_in_a_sycl_cell_is_told_of_the_option(keyword):
     assert "--lang opencl" in failure(f"{keyword} void k(global float *x) {{}}")
+
+
+@pytest.mark.parametrize(
+    ("statement", "said"),
+    [
+        ('snprintf(x, 4, "%d", 1);', "does not support variadic functions"),
+        ("thread_local char c; *x = ++c;", "thread-local storage is not supported"),
+    ],
+)
+def test_what_ends_the_translator_is_traced_to_its_line(statement, said):
+    """The static variable breaks SYCL's rules too, but works."""
+    start = "#include <cstdio>\nSYCL_KERNEL void f(char *x) { static char n; x[1] = ++n;"
+    with pytest.raises(sw.CompileError, match=rf"^source:3:\d+: error: .*{said}"):
+        sw.compile(f"{start}\n{statement} }}")
