@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 
 from IPython.core.error import UsageError
@@ -14,6 +15,8 @@ from IPython.core.magic_arguments import argument, magic_arguments
 
 from sycl_widgets.magics.arguments import arguments_of, option_names, parse_line, split_line
 from sycl_widgets.magics.cell_text import numbered_as_typed
+
+_READS_INPUT = re.compile(rb"\0(?:_ZSt3cin|__isoc\d\d_scanf)\0")  # among an executable's imports
 
 
 @magics_class
@@ -53,6 +56,8 @@ class ProgramMagics(Magics):
         executable, placement = running.prepare(request, lambda said: _show("stderr", f"{said}\n"))
         if placement.choice:
             _show("stderr", f"{placement.choice}\n")
+        if _READS_INPUT.search(executable):
+            _show("stderr", "A cell has no input for std::cin or scanf. Pass arguments after --.\n")
         running.execute(executable, running.command_line(request, arguments), placement, _show)
 
     @magic_arguments()

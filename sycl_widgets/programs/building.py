@@ -34,8 +34,9 @@ class Built(NamedTuple):
 def build(request: Request, defaults: Mapping[str, str]) -> Built:
     """`defaults` are the variables that the program needs if it is started without them."""
     given, force = request.sources[0].options, request.force
+    cpu = options.cpu_meant_by(given)
     if compiler := request.compiler:
-        made_by: object = compiler, stamp(str(compiler))
+        made_by: object = compiler, stamp(str(compiler)), cpu
         files = [
             _step((made_by, source), force, _job(own_compiler.compile_file, source, compiler))
             for source in request.sources
@@ -44,12 +45,13 @@ def build(request: Request, defaults: Mapping[str, str]) -> Built:
         link = _job(own_compiler.link, files, compiler, link_options)
     else:
         options.refuse_unsupported(given)
-        made_by = tools = find_toolchain()
+        tools = find_toolchain()
+        made_by = tools, cpu
         numbers: list[int | None] = (
             [*range(len(request.sources))] if request.sources[1:] else [None]
         )
         files = [
-            _step((tools, source, n), force, functools.partial(_compile, source, n, tools, force))
+            _step((made_by, source, n), force, functools.partial(_compile, source, n, tools, force))
             for source, n in zip(request.sources, numbers, strict=True)
         ]
         link_options = [*options.for_linker(given), *request.link_options]
@@ -107,7 +109,13 @@ def _precompiled(
     if not (prelude := prelude_of(str(source.text))):
         return None
     given = options.for_prelude(source.options)
-    installation = tools, compiler_digest(), library_dir(), DEVICE_HEADERS
+    installation = (
+        tools,
+        options.cpu_meant_by(given),
+        compiler_digest(),
+        library_dir(),
+        DEVICE_HEADERS,
+    )
     keys = [(half, prelude, given, installation) for half in Precompiled._fields]
     device, host = map(cache.stored_file, keys)
     if device and host and not renew:

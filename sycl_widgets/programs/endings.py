@@ -10,10 +10,15 @@ from sycl_widgets.programs.process import Outcome
 _UNCAUGHT = re.compile(
     r"terminate called after throwing an instance of '(.*)'\n(?:  what\(\):  (.*))?(?s:(.*))"
 )
+_UNHANDLED = re.compile(r"Default async_handler caught exceptions:(.*)terminate called", re.DOTALL)
 _ASSERTION = re.compile(r"([^\s:]+:\d+): .*Assertion `(.*)[`'] failed")
 _MEMORY = (
-    "it touched memory that is not its own. Look for an index out of range, a null pointer, or "
-    "device memory used on the host"
+    "it touched memory that is not its own. Look for an index out of range, a null pointer, "
+    "device memory used on the host, or a local array too large for the stack"
+)
+_NO_SUCH_DEVICE = (
+    "\nThe machine has no such device, or another is selected, which hides the rest. A plain "
+    "`sycl::queue q;` takes the active device."
 )
 _CAUSES = {
     signal.SIGSEGV: _MEMORY,
@@ -46,7 +51,13 @@ def failure(outcome: Outcome, most_mebibytes: float = 0) -> str | None:
         if uncaught := _UNCAUGHT.search(last_words):
             kind = re.sub(r"\b(_V1|__cxx11)::", "", uncaught[1])
             what = " ".join(f"{uncaught[2] or ''}{uncaught[3]}".split())
-            return f"the program did not catch {kind}" + (f": {what}" if what else ".")
+            cure = _NO_SUCH_DEVICE if what.startswith("No device of requested type") else ""
+            return f"the program did not catch {kind}" + (f": {what}{cure}" if what else ".")
+        if unhandled := _UNHANDLED.search(last_words):
+            return (
+                "the program's queue has no async_handler for this error: "
+                f"{' '.join(unhandled[1].split())}"
+            )
         if assertion := _ASSERTION.search(last_words + outcome.stdout[-4000:]):
             return f"the assertion `{assertion[2]}` failed at {assertion[1]}."
     number = -outcome.returncode

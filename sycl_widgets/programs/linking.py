@@ -43,7 +43,7 @@ def link(
     runtime = ["-Wl,--disable-new-dtags", *runtime_path(library_dir())]
     # Intel's maths library is what icpx links, and twice as fast as the system's.
     libraries = [f"{library_dir()}/{name}" for name in ("libsycl.so", "libimf.so")]
-    return link_with(start, files, [*options, *libraries, *runtime], place)
+    return link_with(start, files, [*options, f"-L{library_dir()}", *libraries, *runtime], place)
 
 
 def runtime_path(folder: Path) -> list[str]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from sycl_widgets.compiler.source import ANY_RANGE
 from sycl_widgets.errors import CompileError
 
+_CPU_INFO = Path("/proc/cpuinfo")
 # Kernels are always optimised: nothing could step through them.
 _HOST_ONLY = re.compile(r"-O.*|-g.*|-m.*|-pthread|-fopenmp-simd|-f(no-)?(pi[ce]|PI[CE])")
 _LINKED_IN = re.compile(r"-pthread|-Ofast|-ffast-math")
@@ -41,6 +43,13 @@ def refuse_unsupported(options: Iterable[str]) -> None:
                 f"{option} needs a SYCL compiler of your own: leave it out, or name one with "
                 "--compiler."
             )
+
+
+def cpu_meant_by(options: Iterable[str]) -> str:
+    """This CPU's features, if the options ask for them. A cluster's nodes may share one cache."""
+    if not any(option.endswith("=native") or option.lower() == "-xhost" for option in options):
+        return ""
+    return _CPU_INFO.read_text().partition("\nflags")[2].partition("\n")[0]
 
 
 def for_host(options: Iterable[str]) -> list[str]:

@@ -18,6 +18,11 @@ _TAKE_A_VALUE = {
     "--compiler",
 }
 _NO_PROGRAM = re.compile(r"-[cES]|-o.*|-M\w*|-shared|-fsyntax-only")
+_MISTAKEN = {
+    "--device": "Select the device first, with %sycl_select or ONEAPI_DEVICE_SELECTOR.",
+    **dict.fromkeys(("-h", "--help", "--version"), "See `%sycl?` or `sycl-widgets run --help`."),
+}
+_COMPILERS = ("icpx", "icx", "dpcpp", "acpp", "clang++", "g++")
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,8 @@ def make_request(words: Iterable[str], text: str | None = None, name: str = "sou
             link_options += [f"-L{folder}", "-Xlinker", f"-rpath={folder}"]
         elif word.startswith(("-l", "-Wl,")):
             link_options.append(word)
+        elif word.partition("=")[0] in _MISTAKEN:
+            raise CompileError(f"{word} is no option here. {_MISTAKEN[word.partition('=')[0]]}")
         elif _NO_PROGRAM.fullmatch(word):
             raise CompileError(
                 f"{word} is not for a program that is to run here. For an executable, use "
@@ -86,6 +93,8 @@ def _joined(words: Iterable[str]) -> Iterable[str]:
 def _read(file: str, options: list[str]) -> Source:
     if Path(file).suffix.lower() in (".cl", ".spv"):
         raise CompileError(f"{file} holds kernels, and is no program. Use %sycl_kernel {file}.")
+    if file in _COMPILERS:
+        raise CompileError(f"give only files and options. To build with {file}: --compiler {file}")
     if not Path(file).suffix and not Path(file).expanduser().exists():
         raise CompileError(f"there is no file {file}. A program's arguments go after `--`.")
     return read_source(file, options=options)

@@ -33,6 +33,8 @@ FEATURES = {
     "hierarchy": "0 1 10 11",
     "numbers": "2.5 3.5 2.5 0",
     "first_tests": "1 1",
+    "global_lambdas": "9 -9",
+    "compiler_macros": "1",
 }
 
 
@@ -67,10 +69,10 @@ def test_onedpl_after_a_macro_for_sycl_and_with_a_damaged_prelude(monkeypatch, t
     assert jobs == ["compile_file", "precompile", "compile_file", "link"]
 
 
-def test_several_files_share_device_functions_and_keep_their_constants(tmp_path, jobs):
+def test_several_files_share_device_functions_and_keep_what_is_their_own(tmp_path, jobs):
     folder = shutil.copytree(SOURCES / "several", tmp_path / "several")
     main, other = folder / "main.cpp", folder / "other.cpp"
-    assert sw.run([main, other]).stdout == "42 5"
+    assert sw.run([main, other]).stdout == "42 5 12345678"
     other.write_text(other.read_text().replace("int twice(int x)", "int thrice(int x)"))
     jobs.clear()
     with pytest.raises(sw.CompileError, match=r"a kernel calls twice\(int\), but no file defines"):
@@ -199,6 +201,36 @@ def test_what_cannot_be_built_says_why(text, said):
 
 
 @pytest.mark.parametrize(
+    ("statement", "cure"),
+    [
+        ('q.single_task([] { printf("%d", 1); });', "prints through a sycl::stream"),
+        ("q.single_task([] { std::cout << 1; });", "prints through a sycl::stream"),
+        ("int n; q.single_task([&] { n = 1; });", r"write \[=\], not \[&\]"),
+        ("std::vector<int> v; q.single_task([=] { v.size(); });", "keep the data in a sycl::buf"),
+        ("q.single_task<class K>([] {}); q.single_task<K>([] {});", "Two kernels have one name"),
+        ("\n#include <oneapi/mkl.hpp>\n", "name one with --compiler.$"),
+        ("\n#include <shapes.hpp>\n", "%%sycl_header cell, run that first"),
+    ],
+)
+def test_a_common_mistake_is_told_its_cure(statement, cure):
+    with pytest.raises(sw.CompileError, match=cure):
+        sw.run(f"{SYCL}int main() {{ sycl::queue q; {statement} }}")
+
+
+def test_code_for_this_cpu_is_not_reused_on_another(monkeypatch, tmp_path, jobs):
+    monkeypatch.setattr("sycl_widgets.programs.options._CPU_INFO", cpu := tmp_path / "cpuinfo")
+    for flags, is_built in [("avx2", True), ("avx2", False), ("avx2 avx512f", True)]:
+        cpu.write_text(f"processor : 0\nflags : {tmp_path} {flags}\n")
+        jobs.clear()
+        sw.run("int main() {}", options="-march=native")
+        assert ("compile_file" in jobs) == is_built
+
+
+def test_the_libraries_of_the_runtime_can_be_named():
+    assert sw.run(printing(1), options="-lsycl -lOpenCL -ltbb").stdout == "1"
+
+
+@pytest.mark.parametrize(
     ("options", "said"),
     [
         ("-lnothing_of_this_name", "the library nothing_of_this_name was not found"),
@@ -207,6 +239,10 @@ def test_what_cannot_be_built_says_why(text, said):
         ("-fsycl-targets=nvptx64-nvidia-cuda", "--compiler"),
         ("--compiler no-such-compiler", "there is no program 'no-such-compiler'"),
         ("-I", "needs a value"),
+        ("-xHost", "^error: language not recognized.*\n.*--compiler"),
+        ("icpx -fsycl", "--compiler icpx"),
+        ("--device cpu", "%sycl_select"),
+        ("--help", "%sycl[?]"),
         ("100", "arguments go after `--`"),
     ],
 )

@@ -47,7 +47,8 @@ def test_the_two_streams_stay_apart_and_there_is_no_input():
     ("what", "sentence", "returncode", "stdout"),
     [
         ("status", r"ended with status 3\.\nIt printed:\nso far", 3, "so far\n"),
-        ("throw", "did not catch sycl::exception: No device of requested type", -6, ""),
+        ("throw", "did not catch sycl::exception: No device of .*\n.*hides the rest", -6, ""),
+        ("unhandled", "has no async_handler for this error: late", -6, ""),
         ("throw_int", r"did not catch int\.", -6, ""),
         ("crash", "ended by SIGSEGV: it touched memory that is not its own", -11, "before\n"),
         ("assert", r"the assertion `argc == 99` failed at behaving\.cpp:18\.", -6, ""),
@@ -135,6 +136,7 @@ def test_a_cell_fails_with_its_own_line_numbers_or_with_a_sentence(kernel):
     assert cell.traceback.startswith("CompileError: cell:4:3: error: use of undeclared identifier")
     cell = kernel.execute("%sycl behaving.cpp -- status")
     assert cell.stdout == "so far\n"
+    assert cell.stderr.startswith("A cell has no input for std::cin")
     assert cell.traceback == "ProgramError: the program ended with status 3."
 
 
@@ -168,9 +170,9 @@ def test_a_header_cell_serves_programs_and_rebuilds_kernels(kernel):
     assert kernel.value("put[1](x) or int(x[0])") == 10
     assert "status 10" in kernel.execute(program).error
 
-    kernel.run(header.format("wrong"))
+    kernel.run(header.format("int wrong"))
     for failing in ("add[1](x)", program):
-        assert "step.h:3:9: error: unknown type name 'wrong'" in kernel.execute(failing).error
+        assert "step.h:3:18: error: expected ';'" in kernel.execute(failing).error
     assert kernel.value("repr(add)") == "<kernel add[n](x)>"
     kernel.run(header.format("float"))
     assert "float32" in kernel.execute("add[1](x)").error

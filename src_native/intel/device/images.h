@@ -56,7 +56,8 @@ void *WRAPPED(__real_, LOOK_UP)(const char *const *name);
 void *WRAPPED(__wrap_, LOOK_UP)(const char *const *name) {
   if (**name) return WRAPPED(__real_, LOOK_UP)(name);
   fputs("This kernel was not compiled for the device. Look for a lambda that an #if hides from the "
-        "host or from the device, or name the kernel, as in parallel_for<class name>.\n", stderr);
+        "host or from the device, or for one outside any function, whose variable must then be "
+        "inline. Or name the kernel, as in parallel_for<class name>.\n", stderr);
   fflush(0);
   _Exit(1);
 }

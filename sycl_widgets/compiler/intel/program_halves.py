@@ -17,13 +17,14 @@ from typing import NamedTuple
 from sycl_widgets._native import jit_files
 from sycl_widgets.backends.libraries import library_dir
 from sycl_widgets.compiler.inputs import DEVICE_HEADERS
-from sycl_widgets.compiler.intel import sycl_front_end
+from sycl_widgets.compiler.intel import kernel_names, sycl_front_end
 from sycl_widgets.compiler.intel.constants import with_constants
 from sycl_widgets.compiler.intel.sycl_front_end import ASPECTS_AGAIN, Run
 from sycl_widgets.compiler.source import ANY_RANGE
 
 _HEADER, _FOOTER = "/sycl_widgets/header", "/sycl_widgets/footer"
 _PRECOMPILED = "/sycl_widgets/precompiled"
+_VERSION = 20260201  # the JIT's
 _PRECOMPILED_START = b"CPCH"
 _CONSTANTS = f'#include "{DEVICE_HEADERS}/sw/intel/constants.hpp"\n'
 _SYCL = "#include <sycl/sycl.hpp>\n"
@@ -55,6 +56,7 @@ class Integration(NamedTuple):
     def around(self, text: str) -> str:
         """The user's warnings are not for generated code."""
         quiet = '#pragma clang diagnostic push\n#pragma clang diagnostic ignored "-Weverything"\n'
+        text = kernel_names.with_lambdas_inline(text, self.header)
         return f"{quiet}{self.header}\n#pragma clang diagnostic pop\n{text}\n{quiet}{self.footer}"
 
 
@@ -64,6 +66,8 @@ def host_options(options: Sequence[str]) -> list[str]:
     return [
         *("-std=c++17", "-Xclang", "-fsycl-is-host", "-Xclang", "-sycl-std=2020"),
         *("-D__SYCL_UNNAMED_LAMBDA__=1", "-D__SYCL_ANY_DEVICE_HAS_ANY_ASPECT__=1"),
+        # An #if on these must not give the halves different kernels.
+        *(f"-D__INTEL_{name}_COMPILER={_VERSION}" for name in ("LLVM", "CLANG")),
         *([] if ANY_RANGE in options else ["-D__SYCL_ID_QUERIES_FIT_IN_INT__=1"]),
         *(f"-isystem{include}/sycl/stl_wrappers", f"-isystem{include}", *_VALIDATE),
         *(option for option in options if "sycl" not in option or not option.startswith("-f")),
@@ -123,19 +127,26 @@ def compile_device(
         sycl_front_end.start_reading_lazily()
         options += [*_to_front_end("-include-pch", _PRECOMPILED), *_VALIDATE]
     pieces = _to_front_end(f"-fsycl-int-header={_HEADER}", f"-fsycl-int-footer={_FOOTER}")
+
+    def heard(header: str, footer: str) -> None:
+        own = header if number is None else kernel_names.header_of_file(header, number)
+        start_host(Integration(_FOR_TRACING.sub(r"\1", own), footer))
+
     with ExitStack() as stack:
-        places = {_PRECOMPILED: precompiled, **stack.enter_context(_listening(folder, start_host))}
+        places = {_PRECOMPILED: precompiled, **stack.enter_context(_listening(folder, heard))}
         for name, path in places.items():
             jit_files.redirect(name.encode(), os.fsencode(path or ""))
             stack.callback(jit_files.redirect, name.encode(), None)
         start = ASPECTS_AGAIN if precompiled else _CONSTANTS
         run = sycl_front_end.run_whole(start + text, files, options, pieces)
     images = run.images and [with_constants(image) for image in run.images]
+    if images and number is not None:
+        images = [kernel_names.image_of_file(image, number) for image in images]
     return run._replace(images=images)
 
 
 @contextmanager
-def _listening(folder: Path, heard: Callable[[Integration], None]) -> Iterator[dict[str, Path]]:
+def _listening(folder: Path, heard: Callable[[str, str], None]) -> Iterator[dict[str, Path]]:
     """Where the two pieces go. The header comes last, by a pipe, which shows when it is whole."""
     header, footer, ended = folder / "header", folder / "footer", threading.Event()
     with ExitStack() as stack:
@@ -147,7 +158,7 @@ def _listening(folder: Path, heard: Callable[[Integration], None]) -> Iterator[d
 
         def listen() -> None:
             text = _read_piece(pipe, ended)  # a file without kernels has none
-            heard(Integration(_FOR_TRACING.sub(r"\1", text), footer.read_text("utf-8", "replace")))
+            heard(text, footer.read_text("utf-8", "replace"))
 
         listener = threading.Thread(target=listen)
         listener.start()

@@ -17,6 +17,11 @@ int main(int argc, char **argv) {
   if (what == "crash") std::cout << "before\n", *(volatile int *)argv[argc] = 1;
   if (what == "assert") assert(argc == 99);
   if (what == "read") std::cout << (std::cin.get() == EOF ? "nothing" : "something");
+  if (what == "unhandled") {
+    sycl::queue q;
+    q.submit([](sycl::handler &h) { h.host_task([] { throw std::runtime_error("late"); }); });
+    q.wait_and_throw();
+  }
   if (what == "flood")
     for (;;) std::cout << std::string(999, 'x') << '\n';
   if (what == "device") {

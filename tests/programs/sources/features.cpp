@@ -180,6 +180,21 @@ void first_tests() {
   std::cout << std::accumulate(x, x + 64, 0) << ' ' << x[5];
 }
 
+auto square = [](int n) { return n * n; };
+constexpr auto negate = [](int n) { return -n; };
+
+template <class Function> int applied(Function function, int n) {
+  int *x = shared<int>(1);
+  q.single_task([=] { *x = function(n); }).wait();
+  return *x;
+}
+
+void global_lambdas() { std::cout << applied(square, 3) << ' ' << applied(negate, 9); }
+
+void compiler_macros() {
+  const auto is_ours = [](int version) { return version == __INTEL_LLVM_COMPILER; };
+  std::cout << applied(is_ours, __INTEL_LLVM_COMPILER);
+}
 
 void assertion() {
   int *x = shared<int>(1);
@@ -198,6 +213,6 @@ int main(int, char **argv) {
       ENTRY(lambdas),   ENTRY(functors),  ENTRY(buffers),     ENTRY(events),
       ENTRY(reductions), ENTRY(streams),  ENTRY(constants),   ENTRY(bundles),
       ENTRY(hierarchy), ENTRY(numbers),   ENTRY(first_tests), ENTRY(device_globals),
-      ENTRY(assertion), ENTRY(hidden)};
+      ENTRY(assertion), ENTRY(hidden),   ENTRY(global_lambdas), ENTRY(compiler_macros)};
   all.at(argv[1])();
 }

@@ -3,3 +3,4 @@
 
 SYCL_EXTERNAL int twice(int x);
 int other_default(sycl::queue &q);
+void other_namesakes(sycl::queue &q, int *x);
