@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ _OPTIONS = (
     "The options are the compiler's, such as -DN=4, -Iinclude, -Llib, -lm, -O3 or -std=c++20. "
     "--compiler PATH builds with your own icpx, clang++ or acpp, and --force ignores the cache."
 )
+_SOURCE_SUFFIXES = (".c", ".cc", ".cl", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx")
 
 
 def add_commands(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
@@ -38,6 +40,7 @@ def run_program(given: argparse.Namespace) -> int:
     from sycl_widgets.programs import endings, process, running
     from sycl_widgets.programs.request import make_request, split_arguments
 
+    _exit_on_signals()
     words, arguments = split_arguments(given.passed_on)
     request = make_request(words)
     executable, placement = running.prepare(request, _remark)
@@ -58,6 +61,9 @@ def build_program(given: argparse.Namespace) -> None:
     output: Path = given.output
     if any(Path(word).resolve() == output.resolve() for word in given.passed_on):
         raise CompileError(f"the executable would overwrite its source, {output}.")
+    if output.suffix.lower() in _SOURCE_SUFFIXES:
+        raise CompileError(f"{output} is a name for a source. Give -o the executable's name.")
+    _exit_on_signals()
     built = build(make_request(given.passed_on), runtime_defaults())
     if built.warnings:
         _remark(built.warnings)
@@ -65,6 +71,13 @@ def build_program(given: argparse.Namespace) -> None:
         output.unlink()  # it may be running
     with open(output, "wb", opener=lambda path, flags: os.open(path, flags, 0o777)) as file:
         file.write(built.executable)
+
+
+def _exit_on_signals() -> None:
+    """So that a build which is ended still deletes its temporary files."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup has its reasons
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
 
 
 def _remark(text: str) -> None:

@@ -21,6 +21,7 @@ _CURES = {
         "In a program, SYCL_KERNEL and sw::view need #include <sw/kernel.hpp>. Kernels that "
         "Python launches go under %%sycl_kernel."
     ),
+    r"undeclared identifier 'sycl'": "A program needs its own #include <sycl/sycl.hpp>.",
     r"variadic functions\n.*printf|non-const global variable\n.*\b(cout|cerr)\b": (
         "A kernel prints through a sycl::stream: make `sycl::stream out(1024, 256, handler)` in "
         "the command group, and write `out << x` in the kernel."

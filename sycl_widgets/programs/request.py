@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import shutil
@@ -51,7 +52,7 @@ def make_request(words: Iterable[str], text: str | None = None, name: str = "sou
         if not word.startswith("-") and word.endswith((".o", ".a", ".so")):
             link_options.append(str(Path(word).expanduser().absolute()))
         elif not word.startswith("-"):
-            files.append(word)
+            files += _matching(word)
         elif word == "--force":
             force = True
         elif word.startswith("--compiler"):
@@ -90,9 +91,17 @@ def _joined(words: Iterable[str]) -> Iterable[str]:
         yield os.fspath(word)
 
 
+def _matching(file: str) -> list[str]:
+    """No shell has seen a magic's `*.cpp`."""
+    path = Path(file).expanduser()
+    return [file] if path.exists() else sorted(glob.glob(str(path))) or [file]  # noqa: PTH207
+
+
 def _read(file: str, options: list[str]) -> Source:
     if Path(file).suffix.lower() in (".cl", ".spv"):
         raise CompileError(f"{file} holds kernels, and is no program. Use %sycl_kernel {file}.")
+    if file.startswith(("<", ">", "|", "&", "2>")):
+        raise CompileError(f"{file} needs a shell, as in `!sycl-widgets run main.cpp < in > out`.")
     if file in _COMPILERS:
         raise CompileError(f"give only files and options. To build with {file}: --compiler {file}")
     if not Path(file).suffix and not Path(file).expanduser().exists():

@@ -72,7 +72,7 @@ def test_onedpl_after_a_macro_for_sycl_and_with_a_damaged_prelude(monkeypatch, t
 def test_several_files_share_device_functions_and_keep_what_is_their_own(tmp_path, jobs):
     folder = shutil.copytree(SOURCES / "several", tmp_path / "several")
     main, other = folder / "main.cpp", folder / "other.cpp"
-    assert sw.run([main, other]).stdout == "42 5 12345678"
+    assert sw.run(folder / "*.cpp").stdout == "42 5 12345678"
     other.write_text(other.read_text().replace("int twice(int x)", "int thrice(int x)"))
     jobs.clear()
     with pytest.raises(sw.CompileError, match=r"a kernel calls twice\(int\), but no file defines"):
@@ -187,6 +187,7 @@ def test_an_error_is_shown_once_with_its_line_and_so_is_a_warning():
         ("int main() {\n", "source:1:12: error: '{' is not closed"),
         ("int helper() { return 1; }", r"has no main\(\).*%%sycl_kernel.*%%sycl_header"),
         ("int f(int);\nint main() { return f(1); }", r"f\(int\) is declared, but no file"),
+        ("int main() { sycl::queue q; }", "needs its own #include <sycl/sycl.hpp>"),
         ("SYCL_KERNEL void f() {}", "need #include <sw/kernel.hpp>"),
         (
             f"{SYCL}int f(int n) {{ return n ? f(n - 1) : 0; }}\n"
@@ -243,6 +244,7 @@ def test_the_libraries_of_the_runtime_can_be_named():
         ("icpx -fsycl", "--compiler icpx"),
         ("--device cpu", "%sycl_select"),
         ("--help", "%sycl[?]"),
+        ("> out.txt", "needs a shell"),
         ("100", "arguments go after `--`"),
     ],
 )

@@ -216,6 +216,18 @@ def test_ending_the_command_ends_the_program():
     assert (shell.returncode, has_ended(program)) == (143, True)
 
 
+def test_ending_the_command_in_its_build_leaves_no_files(tmp_path):
+    os.mkfifo(never := tmp_path / "never")
+    (tmp_path / "a.cpp").write_text(f"#ifndef __SYCL_DEVICE_ONLY__\n#include <{never}>\n#endif")
+    words = [sys.executable, "-m", "sycl_widgets", "run", tmp_path / "a.cpp"]
+    shell = subprocess.Popen(words, env={**os.environ, "TMPDIR": str(tmp_path)})
+    with never.open("w"):
+        assert list(tmp_path.glob("sycl_widgets-*"))
+        shell.terminate()
+        assert shell.wait() == 143
+    assert not list(tmp_path.glob("sycl_widgets-*"))
+
+
 def test_a_built_executable_needs_no_settings(tmp_path):
     assert command("build", BEHAVING, "-o", tmp_path / "exe").returncode == 0
     for more in ({}, {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}):
@@ -225,3 +237,4 @@ def test_a_built_executable_needs_no_settings(tmp_path):
     assert (
         "would overwrite its source" in command("build", "a.cpp", "-o./a.cpp", cwd=tmp_path).stderr
     )
+    assert "name for a source" in command("build", "a.cpp", "-ob.hpp", cwd=tmp_path).stderr
