@@ -31,15 +31,16 @@ class Outcome(NamedTuple):
 
 def attached(executable: bytes, argv: Sequence[str], placement: Placement) -> Outcome:
     """Run it with this process's own input, output and terminal."""
-    child = _spawn(executable, argv, placement)
-    # What to do about either is up to the program. The terminal interrupts it by itself.
-    ours: dict[int, Any] = {
-        signal.SIGINT: signal.SIG_IGN,
-        signal.SIGTERM: lambda n, _: os.kill(child, n),
-    }
+    early: list[int] = []  # those that come while it starts
     with ExitStack() as undo:
-        for number, handler in ours.items():
-            undo.callback(signal.signal, number, signal.signal(number, handler))
+        before = signal.signal(signal.SIGTERM, lambda number, _: early.append(number))
+        undo.callback(signal.signal, signal.SIGTERM, before)
+        child = _spawn(executable, argv, placement)
+        # What to do about either is up to the program. The terminal interrupts it by itself.
+        undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        signal.signal(signal.SIGTERM, lambda number, _: os.kill(child, number))
+        for number in early:
+            os.kill(child, number)
         return Outcome(_wait(child))
 
 
