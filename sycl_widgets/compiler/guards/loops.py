@@ -21,7 +21,10 @@ _UNWATCHED_TURNS = (1024, 16, 4, 1)
 # Of a counted loop that stands alone, of a nest of them, and of any counted innermost one on a GPU.
 _UNWATCHED_TURNS_ALONE = 1 << 14
 _NEIGHBOUR_BITS, _GOLDEN_RATIO, _SHARE_THAT_LOOKS = 5, 0x9E3779B1, 2**32 // 32
-_LOOKS_PER_FETCH = 256  # a GPU's look at the host's memory crosses the bus
+_AXIS_WEIGHTS = (1, 8191, 524287)
+# A GPU fetches the stop from the host's memory at one look in so many. Fetches cross the bus one
+# after the other, so only that share of the work-items may do it often.
+_OFTEN, _SELDOM = 256, 4096
 
 _Reasons = Callable[[Cursor], list[int]]
 
@@ -128,20 +131,31 @@ class Loops:
 
         Only a few work-items look past the cache: if all did, they would queue up for that word.
         """
-        rank = self._draft.signature.dimensions or 3
-        ids = [cursor.built_in(BuiltIn.GLOBAL_ID, axis) for axis in range(rank)]
-        ids[0] = cursor.compute(Op.SHIFT_RIGHT_LOGICAL, ids[0], cursor.u64(_NEIGHBOUR_BITS))
-        place = cursor.value(
-            Op.U_CONVERT, self._draft.writer.int, reduce(partial(cursor.compute, Op.I_ADD), ids)
-        )
-        scattered = cursor.times(place, _GOLDEN_RATIO)
-        looks = cursor.test(Op.U_LESS_THAN, scattered, cursor.u32(_SHARE_THAT_LOOKS))
-        with cursor.rarely(looks):
-            last_few = cursor.u32(_SHARE_THAT_LOOKS - _SHARE_THAT_LOOKS // _LOOKS_PER_FETCH)
+        scattered = self._scattered(cursor)
+        with cursor.rarely(cursor.test(Op.U_LESS_THAN, scattered, cursor.u32(_SHARE_THAT_LOOKS))):
+            last_few = cursor.u32(_SHARE_THAT_LOOKS - _SHARE_THAT_LOOKS // _SELDOM)
             with cursor.rarely(cursor.test(Op.U_GREATER_THAN, scattered, last_few)):
                 self._faults.fetch_stop(cursor)
             with cursor.rarely(self._faults.stop_flag(cursor, volatile=True)):
                 self._faults.repeat_stop(cursor)
+
+    def _fetch_now_and_then(self, cursor: Cursor, turn: int, period: int) -> None:
+        is_keen = cursor.test(
+            Op.U_LESS_THAN, self._scattered(cursor), cursor.u32(_SHARE_THAT_LOOKS)
+        )
+        often, seldom = (cursor.u32(period * looks - 1) for looks in (_OFTEN, _SELDOM))
+        left = cursor.compute(Op.BITWISE_AND, turn, cursor.select(is_keen, often, seldom))
+        with cursor.rarely(cursor.is_zero(left)):
+            self._faults.fetch_stop(cursor)
+
+    def _scattered(self, cursor: Cursor) -> int:
+        """A number that neighbours share and that is otherwise spread evenly. The first has 0."""
+        rank = self._draft.signature.dimensions or 3
+        ids = [cursor.built_in(BuiltIn.GLOBAL_ID, axis) for axis in range(rank)]
+        ids[0] = cursor.compute(Op.SHIFT_RIGHT_LOGICAL, ids[0], cursor.u64(_NEIGHBOUR_BITS))
+        parts = (cursor.value(Op.U_CONVERT, self._draft.writer.int, each) for each in ids)
+        place = reduce(partial(cursor.compute, Op.I_ADD), map(cursor.times, parts, _AXIS_WEIGHTS))
+        return cursor.times(place, _GOLDEN_RATIO)
 
     def _is_exit_of_each_turn(self, loop: Loop, label: int) -> bool:
         graph = self._graph
@@ -224,9 +238,7 @@ class Loops:
             elif faults.has_ghosts:
                 faults.raise_alarm(cursor)
             if self._can_stop and not is_cpu:
-                mask = cursor.u32(_period(loop) * _LOOKS_PER_FETCH - 1)
-                with cursor.rarely(cursor.is_zero(cursor.compute(Op.BITWISE_AND, turn, mask))):
-                    faults.fetch_stop(cursor)
+                self._fetch_now_and_then(cursor, turn, _period(loop))
             if self._can_stop:
                 # A CPU's driver would spell out a volatile look for each lane of a vector.
                 is_stopped = faults.stop_flag(cursor, turn * is_cpu, volatile=not is_cpu)
