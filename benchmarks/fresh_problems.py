@@ -41,18 +41,14 @@ def _on_grids(side: int) -> Iterator[Problem]:
         zeros(n, m),
         (n, m),
     )
-    h, w = 600 * side, 900 * side
+    h, w = 950 * side, 1100 * side
     yield Problem(
-        "game of life on a torus",
-        """
-        int around = 0;
-        for (int u = -1; u <= 1; ++u)
-            for (int v = -1; v <= 1; ++v) around += cells[(Y + u + h) % h * w + (X + v + w) % w];
-        out[Y * w + X] = around == 3 || (around == 4 && cells[Y * w + X]);""",
+        "quarter turn of an image",
+        "out[Y * h + X] = a[(h - 1 - X) * w + Y];",
         {"h": h, "w": w},
-        {"cells": random.integers(2, size=(h, w), dtype="i4")},
-        zeros(h, w, dtype="i4"),
-        (h, w),
+        {"a": floats(h, w)},
+        zeros(w, h),
+        (w, h),
     )
     d, h, w = 32 * side, 220 * side, 260
     yield Problem(
@@ -227,4 +223,16 @@ def _on_lists(length: int) -> Iterator[Problem]:
         zeros(h),
         (h * 64,),
         (64,),
+    )
+    n = 100_000 * length
+    yield Problem(
+        "softmax of short rows",
+        """
+        float total = 0;
+        for (int j = 0; j < m; ++j) total += exp(x[X * m + j]);
+        for (int j = 0; j < m; ++j) out[X * m + j] = exp(x[X * m + j]) / total;""",
+        {"m": 10},
+        {"x": floats(n, 10)},
+        zeros(n, 10),
+        (n,),
     )

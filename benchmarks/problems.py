@@ -242,3 +242,16 @@ def tuned_on(side: int) -> Iterator[Problem]:
         zeros(h, w),
         (h, w),
     )
+    h, w = 600 * side, 900 * side
+    yield Problem(
+        "game of life on a torus",
+        """
+        int around = 0;
+        for (int u = -1; u <= 1; ++u)
+            for (int v = -1; v <= 1; ++v) around += cells[(Y + u + h) % h * w + (X + v + w) % w];
+        out[Y * w + X] = around == 3 || (around == 4 && cells[Y * w + X]);""",
+        {"h": h, "w": w},
+        {"cells": random.integers(2, size=(h, w), dtype="i4")},
+        zeros(h, w, dtype="i4"),
+        (h, w),
+    )

@@ -131,8 +131,9 @@ def guarded_builds(image):
         for checked in (True, False):
             yield (name, checked), guard(image, target, Pins(doubts=()), checked=checked).code
             for kernel in image.kernels if checked else image.kernels[:1]:
-                sizes = (16, 4, 2)[: kernel.dimensions or 1]
+                sizes = (128, 4, 2)[: kernel.dimensions or 1]
                 pins = Pins(tuple((place, 16) for place in pinnable_words(kernel)), sizes, sizes)
+                pins = pins._replace(width=16 * (kernel is image.kernels[0]))
                 alone = replace(image, kernels=(kernel,))
                 yield (name, checked, kernel.name), guard(alone, target, pins, checked=checked).code
 

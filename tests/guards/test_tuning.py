@@ -27,6 +27,18 @@ SYCL_KERNEL void look_up(sycl::id<2> at, sw::view<const int, 2> from, const int 
 }
 SYCL_KERNEL void twice(sycl::id<1> i, const int *x, int *y) { y[i] = x[i] + 1; y[i] += x[i]; }
 """
+EDGES = """
+kernel void edges(int w, int reach, global const int *x, global int *y) {
+    int i = get_global_id(0);
+    if (i >= w) return;
+    for (int side = -1; side <= 1; side += 2) {
+        int j = i + side * reach;
+        y[i] += x[min(max(j, 0), w - 1)];
+        y[w + i] += x[clamp(j, 0, w - 1)];
+        y[2 * w + i] += x[(j + w) % w];
+        if (j >= 0 && j < w) y[3 * w + i] += x[j];
+    }
+}"""
 AWARE = """
 namespace here = sycl::ext::oneapi::this_work_item;
 SYCL_KERNEL void group(sycl::id<1> i, int *y) { y[i] = here::get_nd_item<1>().get_local_id(0); }
@@ -58,6 +70,21 @@ def test_every_way_gives_the_same_bits(kernels):
             assert result() == expected, (width, group)
             launched.add(ways.pinning.builds[0].launched)
     assert len(launched) >= 4
+
+
+@pytest.mark.parametrize("reach", [1, 16, 17])
+def test_the_edges_stay_right_in_the_widest_ways(device, reach):
+    edges, w, ways = sw.compile(EDGES, lang="opencl").edges, 131, None
+    x, columns = np.arange(w, dtype=np.int32) ** 2, np.arange(w)
+    near = columns + np.array([[-reach], [reach]])
+    inside = np.where((near >= 0) & (near < w), x[near % w], 0)
+    expected = np.stack([x[near.clip(0, w - 1)], x[near.clip(0, w - 1)], x[near % w], inside])
+    for width in (None, 16, 32) if device.device_type == "cpu" else (None, 0):
+        if width is not None:
+            ways = ways or Ways(edges)
+            assert ways.take(width)
+        edges[sw.nd_range(140, 20)](w, reach, x, y := np.zeros((4, w), np.int32))
+        assert (y == expected.sum(axis=1)).all()
 
 
 def test_a_fault_reads_alike_in_every_width(kernels):

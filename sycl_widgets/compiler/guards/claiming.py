@@ -32,6 +32,14 @@ class Knowledge:
         low, high, _ = self._found.get(self._sketcher.node_of(condition), (0, 1, False))
         return bool(low) if low == high else None
 
+    def form(self, value: int) -> str:
+        return self._sketcher.nodes[self._sketcher.node_of(value)][1]
+
+    def interval(self, value: int) -> tuple[int, int]:
+        """With no claim."""
+        found = self._found.get(self._sketcher.node_of(value))
+        return found[:2] if found else whole(64)
+
     def never_wraps(self, value: int) -> bool:
         bits = self._sketcher.nodes[self._sketcher.node_of(value)][2]
         return self.lies_within(value, *whole(bits), is_exact=True)

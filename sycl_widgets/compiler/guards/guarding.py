@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from sycl_widgets.backends.interface import Target
-from sycl_widgets.compiler.guards import places, requests
+from sycl_widgets.compiler.guards import interior, places, requests
 from sycl_widgets.compiler.guards.accesses import Accesses
 from sycl_widgets.compiler.guards.barriers import Meetings
 from sycl_widgets.compiler.guards.divergence import varying_in_vector
@@ -12,12 +14,13 @@ from sycl_widgets.compiler.guards.entry import take_pack
 from sycl_widgets.compiler.guards.faults import Faults
 from sycl_widgets.compiler.guards.first_effect import first_effect
 from sycl_widgets.compiler.guards.folding import fold_constants
+from sycl_widgets.compiler.guards.intrinsics import call_intrinsics
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.reducers import combine_reducers, note_returns
 from sycl_widgets.compiler.guards.regions import Regions
-from sycl_widgets.compiler.guards.rounding import settle_rounding, unmask_fused_steps
+from sycl_widgets.compiler.guards.rounding import settle_rounding
 from sycl_widgets.compiler.guards.scalars import read_scalars
 from sycl_widgets.compiler.guards.subscripts import needed_checks
 from sycl_widgets.compiler.guards.watching import watch_for
@@ -49,7 +52,10 @@ def guard(
     if pruning.shared_state(binary, variables):  # which a second build would have to itself
         pins = pins._replace(doubts=None)
     for signature in image.kernels:
-        draft = Draft(writer, inliner.flatten(functions[signature.entry]), signature, target, pins)
+        is_split = target.cpu and interior.has_interior(pins)
+        before = partial(interior.write_interior, signature, pins) if is_split else None
+        function = inliner.flatten(functions[signature.entry], before)
+        draft = Draft(writer, function, signature, target, pins)
         if is_scalar:
             draft.forgo_vectoriser()
         read_scalars(draft)
@@ -67,7 +73,7 @@ def guard(
             combine_reducers(draft)
         if target.cpu:
             set_lanes(draft)
-            unmask_fused_steps(draft)
+            call_intrinsics(draft)
         draft.finish()
         legends.append(faults.legend())
     kernels = [functions[signature.entry] for signature in image.kernels]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from sycl_widgets.compiler.guards.claiming import Knowledge
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.faults import Faults
+from sycl_widgets.compiler.guards.interior import drop_clamps
 from sycl_widgets.compiler.guards.long_indices import lengthen_indices
 from sycl_widgets.compiler.guards.loops import Loops
 from sycl_widgets.compiler.guards.sketching import Sketcher
@@ -37,6 +38,7 @@ def prove(draft: Draft, faults: Faults, loops: Loops) -> Claims | None:
         ):
             writer.decorate(step.result, Decoration.NO_SIGNED_WRAP)
     if draft.target.cpu:
+        drop_clamps(draft, known)
         lengthen_indices(draft, known)
     claims = known.claims()
     for step in draft.function.steps():

@@ -28,18 +28,3 @@ def settle_rounding(draft: Draft) -> None:
         cures: dict[int | None, Rewrite] = {_MAD: fuse, _COS: disguise}
         found = ((step, cures.get(draft.library_call(step))) for step in draft.function.steps())
         draft.rewrite({step: cure for step, cure in found if cure})
-
-
-def unmask_fused_steps(draft: Draft) -> None:
-    """The CPU's driver masks the operands of the library's `fma`, though not those of LLVM's own.
-
-    In a loop that work-items leave one by one, each turn would wait for those masks. This comes
-    last, as the other passes know nothing of such a call.
-    """
-    writer = draft.writer
-    for step in draft.function.steps():
-        if draft.library_call(step) == _FMA:
-            op, (_, bits, *_) = writer.declared[step.type]
-            if op == Op.TYPE_FLOAT and bits >= 32:
-                own = writer.imported_function(f"llvm.fma.f{bits}", step.type, [step.type] * 3)
-                step.op, step.args[:2] = Op.FUNCTION_CALL, [own]

@@ -133,6 +133,10 @@ class Sketcher:
             return (result, "phi", bits, *self._start_and_stride(step), 0, 0, 0)
         if op in RELATIONS and self._writer.types[args[0]] in self._bits:
             return self._comparison(step)
+        if op == Op.LOAD and (width := self._draft.pins.width) > 1 and self._draft.target.cpu:
+            which = self._writer.decoration(args[0], Decoration.BUILT_IN)
+            if which == (BuiltIn.SUB_GROUP_LOCAL_ID,):
+                return (result, "given", bits, 0, 0, 0, 0, width - 1)
         if called := self._draft.library_call(step):
             form, args = _LIBRARY.get(called), args[2:]
         elif (

@@ -10,6 +10,7 @@ from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.places import is_strided
 from sycl_widgets.compiler.signature import Leeway
 from sycl_widgets.compiler.spirv.functions import Step
+from sycl_widgets.errors import CompileError
 from sycl_widgets.spirv import codes
 from sycl_widgets.spirv.codes import BuiltIn, Capability, Decoration, Mode, Op
 
@@ -55,6 +56,8 @@ def _involves_others(draft: Draft, step: Step) -> bool:
 def set_lanes(draft: Draft) -> None:
     if draft.pins.width == 1:
         draft.forgo_vectoriser()
-    elif draft.pins.width and not draft.is_scalar:
+    elif draft.pins.width:
+        if draft.is_scalar:
+            raise CompileError(f"{draft.signature.name} cannot be run in vectors")
         draft.writer.require(Capability.SUB_GROUP_DISPATCH)
         draft.writer.set_mode(draft.function, Mode.SUB_GROUP_SIZE, draft.pins.width)

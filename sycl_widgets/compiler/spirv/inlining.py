@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from sycl_widgets.compiler.demangling import demangled
 from sycl_widgets.compiler.spirv.cursor import Cursor
 from sycl_widgets.compiler.spirv.functions import Function, Line, Step, read_function
@@ -29,8 +32,13 @@ class Inliner:
         self._opencl = writer.binary.instruction_sets("OpenCL.std")
         self._read: dict[int, Function] = {}
 
-    def flatten(self, kernel: int) -> Function:
-        """Its first block holds only values that the kernel took from the head as constants."""
+    def flatten(
+        self, kernel: int, before: Callable[[Cursor, Callable[[], object]], None] | None = None
+    ) -> Function:
+        """Its first block holds only values that the kernel took from the head as constants.
+
+        `before` writes what is to come first, and is given what writes a copy of the kernel.
+        """
         writer, original = self._writer, self._function(kernel)
         header = original.header
         self._flat = Function(Step(header.op, header.type, kernel, [0, header.args[1]]))
@@ -42,7 +50,11 @@ class Inliner:
             self._flat.parameters.append(Step(old.op, old.type, writer.new_id(old.type), []))
         cursor = Cursor(writer, self._flat)
         body = cursor.block.label
-        self._call(cursor, [kernel], [each.result for each in self._flat.parameters], None)
+        arguments = [each.result for each in self._flat.parameters]
+        write_copy = partial(self._call, cursor, [kernel], arguments, None)
+        if before:
+            before(cursor, write_copy)
+        write_copy()
         cursor.emit(Op.RETURN)
         self._start.emit(Op.BRANCH, body)
         self._flat.tidy()
