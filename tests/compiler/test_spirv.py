@@ -133,7 +133,7 @@ def guarded_builds(image):
             for kernel in image.kernels if checked else image.kernels[:1]:
                 sizes = (128, 4, 2)[: kernel.dimensions or 1]
                 pins = Pins(tuple((place, 16) for place in pinnable_words(kernel)), sizes, sizes)
-                pins = pins._replace(width=16 * (kernel is image.kernels[0]))
+                pins = pins._replace(width=16 * (kernel is image.kernels[0] and not checked))
                 alone = replace(image, kernels=(kernel,))
                 yield (name, checked, kernel.name), guard(alone, target, pins, checked=checked).code
 

@@ -11,6 +11,7 @@ from sycl_widgets.compiler.source import make_source
 from sycl_widgets.spirv.binary import parse
 from sycl_widgets.spirv.codes import Op
 from tests.generated.judging import pin
+from tests.generated.running import run_batch
 
 
 def test_an_index_that_overflows_is_checked_as_it_is_used(device):
@@ -160,3 +161,9 @@ def test_a_sum_with_an_id_need_not_fit_an_int(device):
     }""").k
     kernel[2](7 << 32, out := np.zeros(2, "u8"))
     assert out.tolist() == [8, 7]
+
+
+def test_a_remainder_that_no_lane_needs_indexes_nothing(device):
+    """The crash takes a wild number in one register, so this one is not cut down."""
+    [(_, _, verdict, problem, _)] = run_batch(range(31872, 31873), device.id, 7)
+    assert verdict != "unknown" and not problem

@@ -10,12 +10,12 @@ from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.faults import Faults
 from sycl_widgets.compiler.guards.origins import Condition, Origin, Origins, in_units
 from sycl_widgets.compiler.guards.regions import Memory, Regions, is_reachable
+from sycl_widgets.compiler.guards.relations import DIVISIONS
 from sycl_widgets.compiler.guards.touches import ATOMICS, Touch, touches
 from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Access, Decoration, Op, Storage
 
-_DIVISIONS = {Op.U_DIV, Op.S_DIV, Op.U_MOD, Op.S_REM, Op.S_MOD}
 _SHIFTS = {Op.SHIFT_LEFT, Op.SHIFT_RIGHT_LOGICAL, Op.SHIFT_RIGHT_ARITHMETIC}
 _HUGE = 1 << 31
 
@@ -39,7 +39,7 @@ class Accesses:
     def rewrites(self) -> dict[Step, Rewrite]:
         found: dict[Step, Rewrite] = {}
         for step in self._draft.function.steps():
-            if step.op in _DIVISIONS:
+            if step.op in DIVISIONS:
                 if not self._writer.number(step.args[1]):
                     found[step] = self._divide
             elif step.op in _SHIFTS:

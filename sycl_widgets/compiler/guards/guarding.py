@@ -20,6 +20,7 @@ from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.proving import prove
 from sycl_widgets.compiler.guards.reducers import combine_reducers, note_returns
 from sycl_widgets.compiler.guards.regions import Regions
+from sycl_widgets.compiler.guards.remainders import divides_for_private_index
 from sycl_widgets.compiler.guards.rounding import settle_rounding
 from sycl_widgets.compiler.guards.scalars import read_scalars
 from sycl_widgets.compiler.guards.subscripts import needed_checks
@@ -88,6 +89,8 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     origins = Origins(draft, regions)
     if draft.target.cpu and origins.mixes_private():
         draft.forgo_vectoriser()  # it gives one lane another's address
+    if draft.target.cpu and divides_for_private_index(draft, origins):
+        draft.forgo_vectoriser()
     faults.has_ghosts = not draft.target.ends_anywhere
     watch = watch_for(draft, regions, origins, faults)
     varying = varying_in_vector(draft, origins)
@@ -112,8 +115,7 @@ def _guard(draft: Draft, regions: Regions, faults: Faults) -> tuple[Step, Claims
     last = faults.finish()
     if watch:
         watch.insert(last)
-        return last if are_together else meetings.gather(last), None
-    claims = prove(draft, faults, loops)
+    claims = None if watch else prove(draft, faults, loops)
     if looks_late:
         draft.rewrite({first_effect(draft, faults.end): loops.look_before})
     return last if are_together else meetings.gather(last), claims

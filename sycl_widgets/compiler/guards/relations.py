@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable, Mapping
+
+from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Op
 
 # Each comparison as its relation, and whether it is signed.
@@ -39,3 +42,14 @@ BINARY: dict[int, str] = {
     Op.LOGICAL_AND: "both",
     Op.LOGICAL_OR: "either",
 }
+DIVISIONS = {Op.U_DIV, Op.S_DIV, Op.U_MOD, Op.S_REM, Op.S_MOD}
+
+
+def behind(values: Iterable[int], steps: Mapping[int, Step], through: Container[int]) -> set[int]:
+    """These values, and those that they are made of by such steps."""
+    found, unread = set(), list(values)
+    while unread:
+        if (step := steps.get(unread.pop())) and step.result not in found:
+            found.add(step.result)
+            unread += step.args if step.op in through else ()
+    return found

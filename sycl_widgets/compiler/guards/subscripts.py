@@ -7,12 +7,11 @@ of `for (k = 0; k <= 4; ++k) a[k]`. So it is asked to leave a call wherever an i
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterable, Mapping
 
 from sycl_widgets.compiler.guards.draft import Draft
 from sycl_widgets.compiler.guards.origins import Origins
 from sycl_widgets.compiler.guards.regions import Regions
-from sycl_widgets.compiler.guards.relations import BINARY, CONVERSIONS, RELATIONS
+from sycl_widgets.compiler.guards.relations import BINARY, CONVERSIONS, RELATIONS, behind
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.compiler.spirv.sizes import CHAINS
 from sycl_widgets.spirv.codes import Op
@@ -39,28 +38,19 @@ def needed_checks(draft: Draft, regions: Regions, origins: Origins) -> list[Step
         if step.op in CHAINS and origins[step.result].memories[0] not in regions.arguments
         for index in step.args[1:]
     )
-    in_use = _behind(indices, steps, {*CONVERSIONS, *BINARY})
+    in_use = behind(indices, steps, {*CONVERSIONS, *BINARY})
 
     def is_of_index_in_use(source: int) -> bool:
         end = function.blocks[source].end
         test = steps.get(end.args[0]) if end.op == Op.BRANCH_CONDITIONAL else None
         compared = test.args if test and test.op in RELATIONS else ()
-        return not in_use.isdisjoint(_behind(compared, steps, CONVERSIONS))
+        return not in_use.isdisjoint(behind(compared, steps, CONVERSIONS))
 
     return [
         check
         for check, block in checks
         if len(block.steps) > 2 or not all(map(is_of_index_in_use, sources[block.label]))
     ]
-
-
-def _behind(values: Iterable[int], steps: Mapping[int, Step], through: Container[int]) -> set[int]:
-    found, unread = set(), list(values)
-    while unread:
-        if (step := steps.get(unread.pop())) and step.result not in found:
-            found.add(step.result)
-            unread += step.args if step.op in through else ()
-    return found
 
 
 def _only_forms_an_address(draft: Draft, check: Step) -> bool:
