@@ -167,3 +167,24 @@ def test_a_remainder_that_no_lane_needs_indexes_nothing(device):
     """The crash takes a wild number in one register, so this one is not cut down."""
     [(_, _, verdict, problem, _)] = run_batch(range(31872, 31873), device.id, 7)
     assert verdict != "unknown" and not problem
+
+
+def test_each_vector_of_a_row_has_its_own_multiples_of_the_id(device):
+    kernel = sw.compile("""
+    __attribute__((noinline)) unsigned mix(unsigned sum, unsigned id, unsigned n, unsigned zero,
+                                           const unsigned *x) {
+        x = (const unsigned *)((size_t)x + 4096 * n - 4096 * (n + zero));
+        sum = sum * 33 + x[193];
+        for (int k = 0; k < int(n); ++k) sum = sum * 33 + x[long(x[int(id + 2)] % 194)];
+        return sum;
+    }
+    SYCL_KERNEL void k(sycl::item<2> it, unsigned n, unsigned zero, const unsigned *x,
+                       unsigned *y) {
+        const unsigned id = it[0] * 96 + it[1];
+        y[id] = mix(mix(id * 2654435761u + n, id, n, zero, x), id, n, zero, x);
+    }""").k
+    launch, x = kernel[sw.nd_range((2, 96), (2, 96))], np.zeros(194, "u4")
+    launch(2, 0, x, y := np.zeros(192, "u4"))
+    assert pin(kernel)
+    launch(2, 0, x, y)
+    assert y.tolist() == [(i * 2654435761 + 2) * 33**6 % 2**32 for i in range(192)]

@@ -18,6 +18,9 @@ _FAULTY_PASSES = (
     # It has loops within one work-item vectorised. Then `for (k = 0; k < n; ++k) last = k` can
     # leave n behind. Vectors across work-items do not depend on it.
     "auto-vec-dir-insert",
+    # It steps a multiple of the id from one vector to the next by the difference of two lanes. That
+    # is zero where the lanes' own parts are added later, so all vectors repeat the first.
+    "sycl-kernel-loop-strided-code-motion",
 )
 _OPTION = f"-opt-disable={','.join(_FAULTY_PASSES)} -opt-bisect-verbose=false"
 # What it prints at any crash of a process that has loaded it, whoever is to blame.
