@@ -188,3 +188,14 @@ def test_each_vector_of_a_row_has_its_own_multiples_of_the_id(device):
     assert pin(kernel)
     launch(2, 0, x, y)
     assert y.tolist() == [(i * 2654435761 + 2) * 33**6 % 2**32 for i in range(192)]
+
+
+def test_the_least_integer_over_minus_one_wraps_once_it_is_pinned(device):
+    source = """kernel void k(long a, long b, global long *x) {
+        x[get_global_id(0)] = get_global_id(0) % 2 ? a / b : 7 + a % b;
+    }"""
+    kernel = sw.compile(source, lang="opencl").k
+    kernel[2](-(2**63), -1, np.zeros(2, "i8"))
+    assert pin(kernel)
+    kernel[2](-(2**63), -1, x := np.zeros(2, "i8"))
+    assert x.tolist() == [7, -(2**63)]

@@ -16,6 +16,7 @@ from sycl_widgets.compiler.spirv.cursor import Cursor, Rewrite
 from sycl_widgets.compiler.spirv.functions import Step
 from sycl_widgets.spirv.codes import Access, Decoration, Op, Storage
 
+_SIGNED = {Op.S_DIV, Op.S_REM, Op.S_MOD}
 _SHIFTS = {Op.SHIFT_LEFT, Op.SHIFT_RIGHT_LOGICAL, Op.SHIFT_RIGHT_ARITHMETIC}
 _HUGE = 1 << 31
 
@@ -42,6 +43,8 @@ class Accesses:
             if step.op in DIVISIONS:
                 if not self._writer.number(step.args[1]):
                     found[step] = self._divide
+                elif self._writer.number(step.args[1]) == -1 and step.op in _SIGNED:
+                    found[step] = self._divide_by_minus_one
             elif step.op in _SHIFTS:
                 found[step] = self._shift
             elif touched := touches(self._draft, step):
@@ -81,6 +84,11 @@ class Accesses:
         self._faults.require(cursor, [Condition(holds, site, cursor.u64(0))])
         step.args[1] = cursor.select(is_zero, one, divisor)
         cursor.put(step)
+
+    def _divide_by_minus_one(self, cursor: Cursor, step: Step) -> None:
+        """Given the least integer too, a driver would drop the whole kernel as undefined."""
+        factor = step.args[1] if step.op == Op.S_DIV else self._writer.null(step.type)
+        cursor.value(Op.I_MUL, step.type, step.args[0], factor, result=step.result)
 
     def _shift(self, cursor: Cursor, step: Step) -> None:
         """One that is too wide has no value, and a driver may drop the guards that depend on it."""
