@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 
 import pytest
@@ -16,6 +17,8 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Keep the tests out of the user's kernel cache, and other OpenCL drivers out of them."""
+    # A shell has its background jobs ignore interrupts, and some tests send themselves one.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.pop("OCL_ICD_FILENAMES", None)
     for variable in ("SYCL_WIDGETS_CACHE", "OCL_ICD_VENDORS"):
         folder = tempfile.TemporaryDirectory(prefix="sycl-widgets-tests-")
